@@ -1,0 +1,38 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from breach.errors import BreachError, InputError
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A temporary folder on the same disk as `path`, so that moving out of it is atomic."""
+    try:
+        folder = TemporaryDirectory(prefix=".breach-", dir=path.parent)
+    except FileNotFoundError:
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    try:
+        with folder:
+            yield Path(folder.name)
+    except OSError as error:
+        raise BreachError(f"Could not write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write. It takes the place of `path` only if the block ends well."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise InputError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+    with scratch_beside(path) as folder:
+        draft = folder / path.name
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
