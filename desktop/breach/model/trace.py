@@ -1,13 +1,21 @@
 """Every number from one run of the native model. A Trace owns its arrays; they are read-only."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from breach.model.experiments import Experiments
 from breach.model.spec import EOS, Spec
 
+Number = TypeVar("Number", bound=np.generic)
 Floats = NDArray[np.float32]
+
+
+def frozen(array: NDArray[Number]) -> NDArray[Number]:
+    array.flags.writeable = False
+    return array
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +34,7 @@ class Attention:
     keys: Floats  # [key, width]
     values: Floats  # [key, width]
     scores: Floats  # [head, query, key], before softmax; -1e9 where masked
-    weights: Floats  # [head, query, key], each row sums to 1
+    weights: Floats  # [head, query, key], each row sums to 1; all 0 in a head that is switched off
     mix: Floats  # [query, width], the heads joined
     out: Floats  # [query, width], what the block adds
     added: Floats  # [query, width], the block's input plus `out`
@@ -64,7 +72,11 @@ class Stack:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Decoder slot `i` holds pick `i - 1` (BOS at first) and writes pick `i`."""
+    """Decoder slot `i` holds pick `i - 1` (BOS at first) and writes pick `i`.
+
+    A slot's numbers are those of the step at which it wrote. Only in a model with no mask would
+    later steps change them.
+    """
 
     spec: Spec
     stacks: tuple[Stack, ...]
@@ -72,6 +84,9 @@ class Trace:
     probs: Floats  # [step, token]
     picks: tuple[int, ...]  # one a step, EOS included
     answer: tuple[int, ...] | None  # the right picks, EOS included, if the model has a task
+    experiments: Experiments  # those that were on
+    chances: Floats  # [step, token], what each pick was drawn from: `probs`, unless sampling
+    layer_probs: Floats  # [layer, step, token], the bars if the decoder stopped after that layer
 
     @property
     def encoder(self) -> Stack:
@@ -97,6 +112,11 @@ class Trace:
     def output(self) -> list[str]:
         """The codes written, without EOS."""
         return [self.spec.tokens[token] for token in self.picks[: -1 if self.ended else None]]
+
+    @property
+    def layer_picks(self) -> list[list[int]]:
+        """[layer][step]: what the decoder would pick if it stopped after that layer."""
+        return [[int(token) for token in picks] for picks in self.layer_probs.argmax(-1)]
 
     @property
     def wrong_steps(self) -> tuple[int, ...]:

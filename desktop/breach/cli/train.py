@@ -1,0 +1,175 @@
+"""`breach train`: teach a new model, and save its best checkpoint."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from breach.cli.options import flag_group
+from breach.errors import InputError
+from breach.files import scratch_beside
+from breach.model.spec import Spec, parse_lengths
+
+if TYPE_CHECKING:
+    from breach.model.training import Recipe, Trainer
+
+DEFAULT = Spec()
+SECONDS_PER_UPDATE = 0.2
+SECONDS_PER_LOG_LINE = 2
+INTERRUPTED = 130
+
+
+class Split(StrEnum):
+    WORDS = "words"
+    CHARACTERS = "characters"
+
+
+def about(panel: str, text: str, metavar: str | None = "N") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=panel)
+
+
+WHAT, SHAPE, HOW = "What to learn", "The model", "How to train"
+
+
+def recipe_from_flags(
+    task: Annotated[str | None, about(WHAT, "mirror (the default), copy, sort or rotate.", "NAME")] = None,
+    lengths: Annotated[str | None, about(WHAT, "Lengths of row to train on; 2-8 by default.", "A-B")] = None,
+    data: Annotated[Path | None, about(WHAT, "Your own pairs, as CSV or TSV.", "FILE")] = None,
+    split: Annotated[Split | None, about(WHAT, "Tokens of --data; words if it has spaces.", None)] = None,
+    width: Annotated[int, about(SHAPE, "Numbers in each slot.")] = DEFAULT.width,
+    heads: Annotated[int, about(SHAPE, "Heads in each attention.")] = DEFAULT.heads,
+    hidden: Annotated[int | None, about(SHAPE, "Feed-forward width; twice the width by default.")] = None,
+    layers: Annotated[int, about(SHAPE, "Layers in each stack.")] = DEFAULT.encoder_layers,
+    decoder_layers: Annotated[int | None, about(SHAPE, "If the decoder's should differ.")] = None,
+    positions: Annotated[bool, about(SHAPE, "Add the position signal.", None)] = True,
+    mask: Annotated[bool, about(SHAPE, "Hide later slots from the decoder.", None)] = True,
+    steps: Annotated[int, about(HOW, "Steps of Adam.")] = 4000,
+    seed: Annotated[int, about(HOW, "Decides the starting weights and the rows.")] = 0,
+    threads: Annotated[int, about(HOW, "Threads to share each step.")] = 1,
+    batch: Annotated[int, about(HOW, "Rows in a step.")] = 32,
+    rate: Annotated[float, about(HOW, "Multiplies the learning rate.", "X")] = 1.0,
+    warmup: Annotated[int, about(HOW, "Steps over which the rate rises.")] = 400,
+    cooldown: Annotated[int, about(HOW, "Last steps, over which the rate falls to 0.")] = 0,
+    sharpness: Annotated[float, about(HOW, "Multiplies the starting query and key tables.", "X")] = 2.0,
+) -> "Recipe":
+    from breach.model.pairs import read_pairs
+    from breach.model.recipe import Recipe
+
+    if data and (task or lengths):
+        raise InputError("--data brings its own task and lengths. Leave out --task and --lengths.")
+    if split and not data:
+        raise InputError("--split says how to read --data. Give a file with --data, or leave it out.")
+    spec = Spec(
+        width=width,
+        heads=heads,
+        hidden=2 * width if hidden is None else hidden,
+        encoder_layers=layers,
+        decoder_layers=layers if decoder_layers is None else decoder_layers,
+        positions="sinusoid" if positions else "none",
+        mask="causal" if mask else "none",
+        task=task.lower() if task else DEFAULT.task,
+        lengths=parse_lengths(lengths) if lengths else DEFAULT.lengths,
+    )
+    pairs = read_pairs(data, split.value if split else None) if data else None
+    return Recipe(spec, steps, seed, rate, warmup, cooldown, batch, sharpness, threads, data=pairs)
+
+
+with_recipe = flag_group("recipe", recipe_from_flags)
+
+
+@with_recipe
+def train(
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The weights file to write.")],
+    recipe: "Recipe",
+    last: Annotated[bool, Option("--last", help="Save the last step, not the best checkpoint.")] = False,
+) -> None:
+    """Train a new model. Ctrl-C stops early and still saves. Example: breach train -o my.safetensors"""
+    from breach.model.training import Trainer
+
+    check_destination(output)
+    trainer, start = Trainer(recipe), time.monotonic()
+    introduce(trainer)
+    with interruptions() as interrupted:
+        run(trainer, interrupted)
+        trainer.check()
+        kept = trainer.history.checkpoints[-1] if last else trainer.history.best
+        kept.model().save(output)
+    rows = "held-out rows" if trainer.holds_out else "the rows it learned"
+    result = f"{kept.check.accuracy:.1%} of {rows} right"
+    if recipe.spec.mask == "none":
+        result += f" alone, {kept.check.guided_accuracy:.1%} with the answer in view"
+    say(f"{'Stopped after' if interrupted.is_set() else 'Took'} {trainer.step:,} steps", end=" ")
+    say(f"in {time.monotonic() - start:.1f} s.")
+    print(f"Saved step {kept.step:,} to {output}: {result}.")
+    if interrupted.is_set():
+        raise Exit(INTERRUPTED)
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(text, end=end, file=sys.stderr)
+
+
+def check_destination(path: Path) -> None:
+    """Finds out before the work, not after it."""
+    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        raise InputError(f"{path} looks like a data file. Name the output like my.safetensors.")
+    with scratch_beside(path):
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+
+
+def introduce(trainer: "Trainer") -> None:
+    spec, data = trainer.recipe.spec, trainer.recipe.data
+    goal = f"{len(data.examples):,} pairs of {len(spec.codes)} different {spec.split}" if data else spec.task
+    say(f"Training {trainer.model.weights.size:,} weights on {goal}.")
+    if not trainer.holds_out:
+        say("There are too few pairs to hold any out, so the model may only learn them by heart.")
+
+
+@contextmanager
+def interruptions() -> Iterator[threading.Event]:
+    """Turns Ctrl-C into a flag, so that it never lands in the middle of a step or a save."""
+    interrupted = threading.Event()
+    before = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def run(trainer: "Trainer", interrupted: threading.Event) -> None:
+    """On a terminal, one line that updates. In a log, a line now and then."""
+    live = sys.stderr.isatty()
+    start = logged = time.monotonic()
+    steps = 1
+    try:
+        while not trainer.done and not interrupted.is_set():
+            trainer.advance(steps)
+            now = time.monotonic()
+            pace = max(now - start, 1e-6) / trainer.step
+            steps = max(1, min(4 * steps, int(SECONDS_PER_UPDATE / pace)))
+            if live:
+                say(f"\r{progress(trainer, pace):78}", end="")
+            elif trainer.done or now - logged > SECONDS_PER_LOG_LINE:
+                say(progress(trainer, pace))
+                logged = now
+    finally:
+        if live:
+            say("")
+
+
+def progress(trainer: "Trainer", seconds_per_step: float) -> str:
+    history, total = trainer.history, trainer.recipe.steps
+    minutes, seconds = divmod(round((total - trainer.step) * seconds_per_step), 60)
+    left = f"{minutes} min {seconds:02} s" if minutes else f"{seconds} s"
+    return (
+        f"step {trainer.step:,} of {total:,}   loss {history.loss[-20:].mean():.4f}   "
+        f"right {history.checks[-1].accuracy:.1%}   {left} left"
+    )

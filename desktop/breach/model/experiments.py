@@ -1,0 +1,299 @@
+"""Ways to interfere with a run. In these values all counts start at 0.
+
+As text, in flags and lesson files, layers and heads count from 1 and slots from 0:
+
+    head-off=cross.2.3    one head; cross.2 is that layer's block, and cross is every layer's
+    ff-off=encoder.1      a feed-forward block; encoder is every layer's
+    positions-off
+    memory-off=2
+    force=1:FF            write FF in output slot 1
+    beam=0:3              output slot 0 reads memory slot 3, in every cross head; 0:3@2.1 in one
+    temperature=5 top-k=3 top-p=0.9 seed=7
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from breach.errors import InputError
+from breach.model.rows import Codes
+from breach.model.spec import MAX_ROW, MAX_STEPS, Spec, check_range
+
+StackName = Literal["encoder", "decoder"]
+AttentionName = Literal["encoder", "decoder", "cross"]
+ATTENTIONS: tuple[AttentionName, ...] = ("encoder", "decoder", "cross")
+STACKS: tuple[StackName, ...] = ("encoder", "decoder")
+TITLES = {
+    "encoder": "encoder self-attention",
+    "decoder": "decoder self-attention",
+    "cross": "cross-attention",
+}
+MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 10
+MAX_SEED = 2**32 - 1
+
+
+class HeadId(NamedTuple):
+    attention: AttentionName
+    layer: int
+    head: int
+
+    def __str__(self) -> str:
+        return f"{self.attention}.{self.layer + 1}.{self.head + 1}"
+
+
+class FeedForwardId(NamedTuple):
+    stack: StackName
+    layer: int
+
+    def __str__(self) -> str:
+        return f"{self.stack}.{self.layer + 1}"
+
+
+class Forced(NamedTuple):
+    step: int
+    token: str
+
+    def __str__(self) -> str:
+        return f"{self.step}:{self.token}"
+
+
+class Beam(NamedTuple):
+    """At `step`, cross-attention reads memory slot `slot` and no other."""
+
+    step: int
+    slot: int
+    only: HeadId | None = None  # None moves every cross head of every layer
+
+    def __str__(self) -> str:
+        where = f"@{self.only.layer + 1}.{self.only.head + 1}" if self.only else ""
+        return f"{self.step}:{self.slot}{where}"
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float = 1.0
+    seed: int = 0
+
+
+def depth(spec: Spec, part: str) -> int:
+    return spec.encoder_layers if part == "encoder" else spec.decoder_layers
+
+
+def all_heads(spec: Spec) -> list[HeadId]:
+    return [
+        HeadId(attention, layer, head)
+        for attention in ATTENTIONS
+        for layer in range(depth(spec, attention))
+        for head in range(spec.heads)
+    ]
+
+
+Item = TypeVar("Item")
+
+
+def toggled(chosen: frozenset[Item], items: tuple[Item, ...]) -> frozenset[Item]:
+    return chosen.difference(items) if chosen.issuperset(items) else chosen.union(items)
+
+
+@dataclass(frozen=True)
+class Experiments:
+    """Immutable and hashable; false when nothing is on. `str` gives the text that `parse` reads."""
+
+    heads_off: frozenset[HeadId] = frozenset()
+    feed_forward_off: frozenset[FeedForwardId] = frozenset()
+    positions_off: bool = False
+    memory_off: frozenset[int] = frozenset()
+    forced: frozenset[Forced] = frozenset()
+    beams: frozenset[Beam] = frozenset()
+    sampling: Sampling | None = None
+
+    def __bool__(self) -> bool:
+        return self != NO_EXPERIMENTS
+
+    def toggle_heads(self, *heads: HeadId) -> "Experiments":
+        """Switches them off, or on again if all of them are off."""
+        return replace(self, heads_off=toggled(self.heads_off, heads))
+
+    def toggle_feed_forward(self, *blocks: FeedForwardId) -> "Experiments":
+        return replace(self, feed_forward_off=toggled(self.feed_forward_off, blocks))
+
+    def toggle_memory(self, *slots: int) -> "Experiments":
+        return replace(self, memory_off=toggled(self.memory_off, slots))
+
+    def force(self, step: int, token: str | None) -> "Experiments":
+        """None lets the model pick again."""
+        others = frozenset(each for each in self.forced if each.step != step)
+        return replace(self, forced=others if token is None else others | {Forced(step, token)})
+
+    def move_beam(self, step: int, slot: int | None, only: HeadId | None = None) -> "Experiments":
+        """None puts the beam back."""
+        others = frozenset(beam for beam in self.beams if (beam.step, beam.only) != (step, only))
+        return replace(self, beams=others if slot is None else others | {Beam(step, slot, only)})
+
+    def within(self, length: int) -> "Experiments":
+        """Without whatever a row of this length has no place for."""
+        memory_off = frozenset(slot for slot in self.memory_off if slot < length)
+        return replace(
+            self,
+            memory_off=memory_off if len(memory_off) < length else frozenset(),
+            beams=frozenset(beam for beam in self.beams if beam.slot < length),
+        )
+
+    def beam_targets(self, spec: Spec) -> dict[tuple[int, int, int], int]:
+        """(step, layer, head) to memory slot. A beam of one head wins over one of all heads."""
+        cross = [head for head in all_heads(spec) if head.attention == "cross"] if self.beams else []
+        return {
+            (beam.step, head.layer, head.head): beam.slot
+            for beam in sorted(self.beams, key=lambda beam: beam.only is not None)
+            for head in ([beam.only] if beam.only else cross)
+        }
+
+    def check(self, spec: Spec, length: int = MAX_ROW) -> None:
+        """Raises InputError if this model, or a row of this length, has no such part."""
+        for attention, layer, head in (*self.heads_off, *(beam.only for beam in self.beams if beam.only)):
+            check_range(f"The {TITLES[attention]} layer", layer + 1, 1, depth(spec, attention))
+            check_range("The head", head + 1, 1, spec.heads)
+        for stack, layer in self.feed_forward_off:
+            check_range(f"The {stack} layer", layer + 1, 1, depth(spec, stack))
+        if self.positions_off and spec.positions == "none":
+            raise InputError("This model has no position signal to switch off.")
+        for slot in (*self.memory_off, *(beam.slot for beam in self.beams)):
+            check_range("The memory slot", slot, 0, length - 1)
+        if len(self.memory_off) == length:
+            raise InputError("At least one memory slot must stay on, or the decoder has nothing to read.")
+        for step in (*(each.step for each in self.forced), *(beam.step for beam in self.beams)):
+            check_range("The output slot", step, 0, MAX_STEPS - 1)
+        for beam in self.beams:
+            if beam.slot in self.memory_off:
+                raise InputError(f"A beam cannot move to memory slot {beam.slot}, which is switched off.")
+        for _, token in self.forced:
+            if token not in spec.tokens:
+                raise InputError(f'Cannot force "{token[:40]}": it is not one of this model\'s tokens.')
+        if sampling := self.sampling:
+            check_range("The temperature", sampling.temperature, MIN_TEMPERATURE, MAX_TEMPERATURE)
+            if sampling.top_k is not None:
+                check_range("Top-k", sampling.top_k, 1, len(spec.tokens))
+            check_range("Top-p", sampling.top_p, 0.01, 1)
+            check_range("The seed", sampling.seed, 0, MAX_SEED)
+
+    def describe(self, spec: Spec) -> list[str]:
+        """A short phrase for each experiment that is on."""
+        phrases = list(self._describe_heads(spec))
+        phrases += [f"{stack} feed-forward {layer + 1} off" for stack, layer in sorted(self.feed_forward_off)]
+        phrases += ["position signal off"] * self.positions_off
+        if self.memory_off:
+            phrases.append(f"memory {numbered('slot', sorted(self.memory_off))} off")
+        phrases += [f"{token} forced into output slot {step}" for step, token in sorted(self.forced)]
+        for step, slot, only in sorted(self.beams, key=str):
+            who = f"head {only.head + 1} of layer {only.layer + 1} only" if only else "every cross head"
+            phrases.append(f"output slot {step} made to read memory slot {slot} ({who})")
+        if sampling := self.sampling:
+            cuts = f", top-k {sampling.top_k}" * bool(sampling.top_k)
+            cuts += f", top-p {sampling.top_p:g}" * (sampling.top_p < 1)
+            phrases.append(f"sampling at temperature {sampling.temperature:g}{cuts}, seed {sampling.seed}")
+        return phrases
+
+    def _describe_heads(self, spec: Spec) -> Iterator[str]:
+        for attention in ATTENTIONS:
+            off = sorted(head for head in self.heads_off if head.attention == attention)
+            if len(off) == spec.heads * depth(spec, attention):
+                yield f"all {TITLES[attention]} off"
+                continue
+            for layer in sorted({head.layer for head in off}):
+                heads = [head.head + 1 for head in off if head.layer == layer]
+                which = "every head" if len(heads) == spec.heads else numbered("head", heads)
+                yield f"{TITLES[attention]} layer {layer + 1}: {which} off"
+
+    def __str__(self) -> str:
+        groups: dict[str, frozenset[Any]] = {
+            "head-off": self.heads_off,
+            "ff-off": self.feed_forward_off,
+            "memory-off": self.memory_off,
+            "force": self.forced,
+            "beam": self.beams,
+        }
+        words = [f"{key}={item}" for key, items in groups.items() for item in sorted(items, key=str)]
+        words += ["positions-off"] * self.positions_off
+        if sampling := self.sampling:
+            words += [f"temperature={sampling.temperature}", f"seed={sampling.seed}"]
+            words += [f"top-k={sampling.top_k}"] * bool(sampling.top_k)
+            words += [f"top-p={sampling.top_p}"] * (sampling.top_p < 1)
+        return shlex.join(words)
+
+    @staticmethod
+    def parse(text: str, spec: Spec, worst: Callable[[], HeadId] | None = None) -> "Experiments":
+        """Reads and checks the text form. `worst` finds the head that `head-off=worst` means."""
+        try:
+            words = shlex.split(re.sub(r"\s*=\s*", "=", text))
+        except ValueError:
+            raise InputError("The experiments have a quotation mark that is never closed.") from None
+        experiments = NO_EXPERIMENTS
+        for word in words:
+            key, _, value = word.removeprefix("--").rstrip(",;").partition("=")
+            key = key.lower().replace("_", "-")
+            if key not in FORMS:
+                raise InputError(f'"{key[:40]}" is not an experiment. They are {", ".join(FORMS)}.')
+            match = re.fullmatch(FORMS[key][0], value, re.IGNORECASE)
+            if not match:
+                raise InputError(f'Cannot read "{word[:60]}". Write it like {FORMS[key][1]}.')
+            experiments = with_one_more(experiments, key, match, spec, worst)
+        experiments.check(spec)
+        return experiments
+
+
+NO_EXPERIMENTS = Experiments()
+
+WHOLE, DECIMAL = "(-?[0-9]{1,12})", r"(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))"
+FORMS = {  # the pattern of each value, and an example
+    "head-off": (rf"(encoder|decoder|cross)(?:\.{WHOLE}(?:\.{WHOLE})?)?|worst", "head-off=cross.2.3"),
+    "ff-off": (rf"(encoder|decoder)(?:\.{WHOLE})?", "ff-off=encoder.1"),
+    "positions-off": ("", "positions-off"),
+    "memory-off": (WHOLE, "memory-off=2"),
+    "force": (f"{WHOLE}:(.+)", "force=1:FF"),
+    "beam": (rf"{WHOLE}:{WHOLE}(?:@{WHOLE}\.{WHOLE})?", "beam=0:3, or beam=0:3@2.1 for one layer and head"),
+    "temperature": (DECIMAL, "temperature=2.5"),
+    "top-k": (WHOLE, "top-k=3"),
+    "top-p": (DECIMAL, "top-p=0.9"),
+    "seed": (WHOLE, "seed=7"),
+}
+
+
+def with_one_more(
+    before: Experiments, key: str, value: re.Match[str], spec: Spec, worst: Callable[[], HeadId] | None
+) -> Experiments:
+    def one_or_all(number: str | None, count: int) -> range:
+        return range(int(number) - 1, int(number)) if number else range(count)
+
+    if key == "head-off" and not value[1]:
+        if worst is None:
+            raise InputError("The worst head must be measured first. Name a head, like head-off=cross.2.3.")
+        return replace(before, heads_off=before.heads_off | {worst()})
+    if key in ("head-off", "ff-off"):
+        part: Any = value[1].lower()
+        layers = one_or_all(value[2], depth(spec, part))
+        if key == "ff-off":
+            blocks = {FeedForwardId(part, layer) for layer in layers}
+            return replace(before, feed_forward_off=before.feed_forward_off | blocks)
+        heads = {HeadId(part, layer, head) for layer in layers for head in one_or_all(value[3], spec.heads)}
+        return replace(before, heads_off=before.heads_off | heads)
+    if key == "positions-off":
+        return replace(before, positions_off=True)
+    if key == "memory-off":
+        return replace(before, memory_off=before.memory_off | {int(value[1])})
+    if key == "force":
+        return before.force(int(value[1]), Codes(spec).find(value[2]) or value[2])
+    if key == "beam":
+        only = HeadId("cross", int(value[3]) - 1, int(value[4]) - 1) if value[3] else None
+        return before.move_beam(int(value[1]), int(value[2]), only)
+    number: Any = int(value[1]) if key in ("top-k", "seed") else float(value[1])
+    return replace(before, sampling=replace(before.sampling or Sampling(), **{key.replace("-", "_"): number}))
+
+
+def numbered(noun: str, numbers: list[int]) -> str:
+    if len(numbers) == 1:
+        return f"{noun} {numbers[0]}"
+    return f"{noun}s {', '.join(map(str, numbers[:-1]))} and {numbers[-1]}"

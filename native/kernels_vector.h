@@ -1,0 +1,289 @@
+// The vector kernels, written once. kernels_avx2.cpp and kernels_avx512.cpp include this inside a
+// namespace of their own, after they define two register types: Wide, and Eight for eight floats.
+// Each has LANES, TILE_ROWS, a Value with the arithmetic operators, a Mask and a few functions.
+
+#define BP_INLINE inline __attribute__((always_inline))
+#define BP_UNROLL _Pragma("GCC unroll 16")
+
+// Whole and Part let one loop body serve a full register and the ragged end of a row.
+template <class R>
+struct Whole {
+  BP_INLINE typename R::Value load(const float* from) const { return R::load(from); }
+  BP_INLINE void store(float* to, typename R::Value x) const { R::store(to, x); }
+  BP_INLINE typename R::Value only(typename R::Value x) const { return x; }
+};
+
+template <class R>
+struct Part {
+  typename R::Mask mask;
+  BP_INLINE explicit Part(int lanes) : mask(R::first(lanes)) {}
+  BP_INLINE typename R::Value load(const float* from) const { return R::load(from, mask); }
+  BP_INLINE void store(float* to, typename R::Value x) const { R::store(to, x, mask); }
+  BP_INLINE typename R::Value only(typename R::Value x) const { return R::only(x, mask); }
+};
+
+// Runs the statements for each register of a row, with `at` its offset and `lanes` to reach it.
+#define BP_ACROSS(size, ...)                                \
+  {                                                         \
+    int at = 0;                                             \
+    for (; at + Wide::LANES <= (size); at += Wide::LANES) { \
+      Whole<Wide> lanes;                                    \
+      __VA_ARGS__;                                          \
+    }                                                       \
+    if (at < (size)) {                                      \
+      Part<Wide> lanes((size) - at);                        \
+      __VA_ARGS__;                                          \
+    }                                                       \
+  }
+
+using Value = Wide::Value;
+
+// ROWS × REGISTERS sums stay in registers while k runs. `edge` reaches the last register of a row.
+template <class R, int ROWS, int REGISTERS, class Edge>
+BP_INLINE void tile(const Product& p, ptrdiff_t row, int column, Edge edge) {
+  constexpr int LAST = REGISTERS - 1;
+  const ptrdiff_t down = p.a_down, across = p.a_across, b_stride = p.b_stride, out_stride = p.out_stride;
+  typename R::Value sums[ROWS][REGISTERS], b[REGISTERS];
+  if (p.start) {
+    const float* start = p.start + row * p.start_stride + column;
+    BP_UNROLL for (int i = 0; i < ROWS; ++i, start += p.start_stride)
+      BP_UNROLL for (int j = 0; j < REGISTERS; ++j)
+        sums[i][j] = j == LAST ? edge.load(start + j * R::LANES) : R::load(start + j * R::LANES);
+  } else {
+    BP_UNROLL for (int i = 0; i < ROWS; ++i)
+      BP_UNROLL for (int j = 0; j < REGISTERS; ++j) sums[i][j] = R::all(0);
+  }
+  const float *a = p.a + row * down, *b_row = p.b + column;
+  for (int k = p.depth; k > 0; --k, a += across, b_row += b_stride) {
+    BP_UNROLL for (int j = 0; j < REGISTERS; ++j)
+      b[j] = j == LAST ? edge.load(b_row + j * R::LANES) : R::load(b_row + j * R::LANES);
+    BP_UNROLL for (int i = 0; i < ROWS; ++i) {
+      typename R::Value factor = R::all(a[i * down]);
+      BP_UNROLL for (int j = 0; j < REGISTERS; ++j) sums[i][j] = R::fma(factor, b[j], sums[i][j]);
+    }
+  }
+  float* out = p.out + row * out_stride + column;
+  BP_UNROLL for (int i = 0; i < ROWS; ++i, out += out_stride) {
+    BP_UNROLL for (int j = 0; j < LAST; ++j) R::store(out + j * R::LANES, sums[i][j]);
+    edge.store(out + LAST * R::LANES, sums[i][LAST]);
+  }
+}
+
+// Full tiles down one strip of columns, then one lower tile for the rows left over.
+template <class R, int ROWS, int REGISTERS, class Edge>
+BP_INLINE void strip(const Product& p, int row, int column, Edge edge) {
+  for (; row + ROWS <= p.count; row += ROWS) tile<R, ROWS, REGISTERS>(p, row, column, edge);
+  if constexpr (ROWS > 1)
+    if (row < p.count) strip<R, ROWS - 1, REGISTERS>(p, row, column, edge);
+}
+
+__attribute__((noinline)) void multiply_wide(const Product& p) {
+  constexpr int LANES = Wide::LANES, ROWS = Wide::TILE_ROWS;
+  int column = 0;
+  for (; column + 2 * LANES <= p.width; column += 2 * LANES) strip<Wide, ROWS, 2>(p, 0, column, Whole<Wide>());
+  for (; column < p.width; column += LANES)
+    strip<Wide, ROWS, 1>(p, 0, column, Part<Wide>(std::min(LANES, p.width - column)));
+}
+
+void multiply(const Product& p) {
+  if (p.width == 8) return strip<Eight, 9, 1>(p, 0, 0, Whole<Eight>());  // a head of the usual size
+  multiply_wide(p);
+}
+
+BP_INLINE void flip_eight(__m256 (&x)[8]) {
+  __m256 pairs[8], fours[8];
+  BP_UNROLL for (int i = 0; i < 8; i += 2) {
+    pairs[i] = _mm256_unpacklo_ps(x[i], x[i + 1]);
+    pairs[i + 1] = _mm256_unpackhi_ps(x[i], x[i + 1]);
+  }
+  BP_UNROLL for (int i = 0; i < 4; ++i) {
+    int from = i / 2 * 4 + i % 2;
+    fours[2 * i] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0x44);
+    fours[2 * i + 1] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0xEE);
+  }
+  BP_UNROLL for (int i = 0; i < 4; ++i) {
+    x[i] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x20);
+    x[i + 4] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x31);
+  }
+}
+
+void flip(const Rows& from, const Rows& to) {
+  const Rows x = from, out = to;
+  int rows = x.count / 8 * 8, columns = x.width / 8 * 8;
+  for (int row = 0; row < rows; row += 8)
+    for (int column = 0; column < columns; column += 8) {
+      __m256 block[8];
+      BP_UNROLL for (int i = 0; i < 8; ++i) block[i] = Eight::load(&x[row + i][column]);
+      flip_eight(block);
+      BP_UNROLL for (int i = 0; i < 8; ++i) Eight::store(&out[column + i][row], block[i]);
+    }
+  for (int i = 0; i < x.count; ++i)
+    for (int j = i < rows ? columns : 0; j < x.width; ++j) out[j][i] = x[i][j];
+}
+
+// Any width: flip a block of b, and it is a product.
+__attribute__((noinline)) void long_dot_products(const Rows& a, const Rows& b, float scale, const Rows& out) {
+  constexpr int DEPTH = 128, KEYS = 32;
+  alignas(64) float flipped[DEPTH * KEYS];
+  for (int key = 0; key < b.count; key += KEYS)
+    for (int k = 0; k < a.width; k += DEPTH) {
+      int keys = std::min(KEYS, b.count - key), depth = std::min(DEPTH, a.width - k);
+      flip(b.part(key, keys).columns(k, depth), {flipped, depth, keys, KEYS});
+      multiply({a.data + k, a.stride, 1, flipped, KEYS, k ? out.data + key : nullptr, out.stride,
+                out.data + key, out.stride, a.count, depth, keys});
+    }
+  for (int i = 0; i < out.count; ++i) {
+    float* row = out[i].data;
+    BP_ACROSS(out.width, lanes.store(row + at, lanes.load(row + at) * Wide::all(scale)))
+  }
+}
+
+void dot_products(const Rows& a, const Rows& b, float scale, const Rows& out) {
+  if (a.width != 8) return long_dot_products(a, b, scale, out);
+  const ptrdiff_t a_stride = a.stride, out_stride = out.stride;
+  for (int key = 0; key < b.count; key += 8) {
+    int keys = std::min(8, b.count - key);
+    __m256 block[8];
+    BP_UNROLL for (int i = 0; i < 8; ++i) block[i] = Eight::load(b[key + std::min(i, keys - 1)].data);
+    flip_eight(block);
+    Part<Eight> lanes(keys);
+    const float* row = a.data;
+    float* to = out.data + key;
+    for (int i = a.count; i > 0; --i, row += a_stride, to += out_stride) {
+      __m256 sum = Eight::all(row[0]) * block[0];
+      BP_UNROLL for (int k = 1; k < 8; ++k) sum = Eight::fma(Eight::all(row[k]), block[k], sum);
+      lanes.store(to, sum * Eight::all(scale));
+    }
+  }
+}
+
+void add(Vector a, Vector b, float* out) {
+  BP_ACROSS(a.size, lanes.store(out + at, lanes.load(a.data + at) + lanes.load(b.data + at)))
+}
+
+void add_up_rows(const Rows& x, float* totals) {
+  BP_ACROSS(x.width, {
+    Value even = lanes.load(totals + at), odd = Wide::all(0);
+    int i = 0;
+    for (; i + 2 <= x.count; i += 2) {
+      even += lanes.load(&x[i][at]);
+      odd += lanes.load(&x[i + 1][at]);
+    }
+    if (i < x.count) even += lanes.load(&x[i][at]);
+    lanes.store(totals + at, even + odd);
+  })
+}
+
+// e^x = 2^n × e^r, with r so small that seven terms of its series are exact to a float.
+BP_INLINE Value exponential(Value x) {
+  x = Wide::max(Wide::all(-88), x);  // here n is -127, whose power of two is built as 0
+  Value n = Wide::round(x * Wide::all(1.44269504f));
+  Value r = Wide::fma(n, Wide::all(2.12194440e-4f), Wide::fma(n, Wide::all(-0.693359375f), x));
+  constexpr float TERMS[] = {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, 1.f / 2, 1, 1};
+  Value series = Wide::all(1.f / 5040);
+  BP_UNROLL for (int i = 0; i < 7; ++i) series = Wide::fma(series, r, Wide::all(TERMS[i]));
+  return series * Wide::two_to_the(n);
+}
+
+void exponentiate(Vector x) {
+  BP_ACROSS(x.size, lanes.store(x.data + at, exponential(lanes.load(x.data + at))))
+}
+
+// Lane i of the result is the sum of x[i]'s lanes: a third of the work of eight separate sums.
+BP_INLINE __m256 eight_sums(const __m256 (&x)[8]) {
+  __m256 low = _mm256_hadd_ps(_mm256_hadd_ps(x[0], x[1]), _mm256_hadd_ps(x[2], x[3]));
+  __m256 high = _mm256_hadd_ps(_mm256_hadd_ps(x[4], x[5]), _mm256_hadd_ps(x[6], x[7]));
+  return _mm256_permute2f128_ps(low, high, 0x20) + _mm256_permute2f128_ps(low, high, 0x31);
+}
+
+BP_INLINE float sum_of(__m256 x) {
+  __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+  __m128 two = four + _mm_movehl_ps(four, four);
+  return _mm_cvtss_f32(two + _mm_movehdup_ps(two));
+}
+
+void mean_and_spread(const Rows& rows, float* mean, float* spread) {
+  const Rows x = rows;
+  const __m256 share = Eight::all(1.f / float(x.width));
+  for (int first = 0; first < x.count; first += 8) {
+    int slots = std::min(8, x.count - first);
+    const float* row[8];
+    Value sums[8];
+    __m256 folded[8];
+    alignas(32) float centre[8];
+    BP_UNROLL for (int i = 0; i < 8; ++i) row[i] = x[first + std::min(i, slots - 1)].data, sums[i] = Wide::all(0);
+    BP_ACROSS(x.width, BP_UNROLL for (int i = 0; i < 8; ++i) sums[i] += lanes.load(row[i] + at))
+    BP_UNROLL for (int i = 0; i < 8; ++i) folded[i] = Wide::fold(sums[i]), sums[i] = Wide::all(0);
+    Eight::store(centre, eight_sums(folded) * share);
+    BP_ACROSS(x.width, BP_UNROLL for (int i = 0; i < 8; ++i) {
+      Value stray = lanes.only(lanes.load(row[i] + at) - Wide::all(centre[i]));
+      sums[i] = Wide::fma(stray, stray, sums[i]);
+    })
+    BP_UNROLL for (int i = 0; i < 8; ++i) folded[i] = Wide::fold(sums[i]);
+    Part<Eight> lanes(slots);
+    lanes.store(mean + first, Eight::load(centre));
+    lanes.store(spread + first, _mm256_sqrt_ps(Eight::fma(eight_sums(folded), share, Eight::all(NORM_EPSILON))));
+  }
+}
+
+// SLOTS at a time, so that their sums overlap and the weights' gradients are stored less often.
+template <int SLOTS>
+BP_INLINE void norm_backward_from(const NormGradient& n, int first) {
+  Value shifts[SLOTS], stretches[SLOTS], mean[SLOTS], shrink[SLOTS];
+  BP_UNROLL for (int i = 0; i < SLOTS; ++i) {
+    shifts[i] = stretches[i] = Wide::all(0);
+    mean[i] = Wide::all(n.mean[first + i]);
+    shrink[i] = Wide::all(1 / n.spread[first + i]);
+  }
+  BP_ACROSS(n.x.width, {
+    Value gain = lanes.load(n.gain + at), d_gain = lanes.load(n.d_gain + at), d_bias = lanes.load(n.d_bias + at);
+    BP_UNROLL for (int i = 0; i < SLOTS; ++i) {
+      Value d_out = lanes.load(&n.d_out[first + i][at]);
+      Value weighted = d_out * ((lanes.load(&n.x[first + i][at]) - mean[i]) * shrink[i]);
+      d_gain += weighted;
+      d_bias += d_out;
+      shifts[i] = Wide::fma(d_out, gain, shifts[i]);
+      stretches[i] = Wide::fma(weighted, gain, stretches[i]);
+    }
+    lanes.store(n.d_gain + at, d_gain);
+    lanes.store(n.d_bias + at, d_bias);
+  })
+  __m256 folded[8] = {};
+  alignas(32) float averages[8];
+  BP_UNROLL for (int i = 0; i < SLOTS; ++i) folded[i] = Wide::fold(shifts[i]), folded[4 + i] = Wide::fold(stretches[i]);
+  Eight::store(averages, eight_sums(folded) * Eight::all(-1.f / float(n.x.width)));
+  BP_ACROSS(n.x.width, {
+    Value gain = lanes.load(n.gain + at);
+    BP_UNROLL for (int i = 0; i < SLOTS; ++i) {
+      float* d_x = &n.d_x[first + i][at];
+      Value standard = (lanes.load(&n.x[first + i][at]) - mean[i]) * shrink[i];
+      Value d = Wide::fma(lanes.load(&n.d_out[first + i][at]), gain, Wide::all(averages[i]));
+      d = Wide::fma(standard, Wide::all(averages[4 + i]), d);
+      lanes.store(d_x, Wide::fma(d, shrink[i], lanes.load(d_x)));
+    }
+  })
+}
+
+void norm_backward(const NormGradient& norm) {
+  const NormGradient n = norm;  // a copy, which no store can be thought to change
+  int slot = 0;
+  for (; slot + 4 <= n.x.count; slot += 4) norm_backward_from<4>(n, slot);
+  for (; slot < n.x.count; ++slot) norm_backward_from<1>(n, slot);
+}
+
+void softmax_backward(const Rows& all_shares, float scale, const Rows& all_d) {
+  const Rows shares = all_shares, d = all_d;
+  for (int i = 0; i < d.count; ++i) {
+    float *share = shares[i].data, *row = d[i].data;
+    Value products = Wide::all(0);
+    BP_ACROSS(d.width, products = Wide::fma(lanes.load(share + at), lanes.load(row + at), products))
+    Value average = Wide::all(sum_of(Wide::fold(products)));
+    BP_ACROSS(d.width,
+              lanes.store(row + at, lanes.load(share + at) * (lanes.load(row + at) - average) * Wide::all(scale)))
+  }
+}
+
+constexpr Kernels table(const char* name) {
+  return {name,         multiply,        dot_products,  flip, add, add_up_rows,
+          exponentiate, mean_and_spread, norm_backward, softmax_backward};
+}

@@ -1,0 +1,275 @@
+// A Transformer, from tokens in to tokens out, in the order that it runs.
+//
+// Every slot of the row carries a list of numbers. `Rows` is a table with one
+// such list a slot. `w` is always the learned weights. `kept` is where a step
+// leaves its results, so that they can be drawn and learned from.
+#include "model.h"
+
+#include <cmath>
+
+namespace breach {
+
+// ---- From tokens to numbers ------------------------------------------------
+
+// [position] Each slot has its own pattern of waves, fast ones to slow ones.
+void position(int slot, Vector waves) {
+  for (int i = 0; i < waves.size; ++i) {
+    int pair = i / 2;  // a sine and a cosine share each speed
+    double speed = 1 / std::pow(10000, 2.0 * pair / waves.size);
+    double angle = slot * speed;
+    waves[i] = real(i % 2 == 0 ? std::sin(angle) : std::cos(angle));
+  }
+}
+// [/position]
+
+// [embed] What the token is, plus where it stands.
+void embed(Rows table, const Batch& batch, Embedding& kept) {
+  kept.table_rows.resize(batch, table.width);
+  kept.positions.resize(batch, table.width);
+  real louder = std::sqrt(real(table.width));
+
+  for (int row = 0; row < batch.rows(); ++row)
+    for (int slot = 0; slot < batch.length(row); ++slot) {
+      int at = batch.starts[row] + slot;
+      Vector meaning = table[batch.tokens[at]];
+      for (int i = 0; i < table.width; ++i)
+        kept.table_rows[at][i] = meaning[i] * louder;
+      copy(kept.waves[slot], kept.positions[at]);
+    }
+  add(kept.table_rows, kept.positions, kept.out);
+}
+// [/embed]
+
+// ---- Two tools that every layer uses ---------------------------------------
+
+// [linear] A learned table turns one list of numbers into another.
+// Each number out is a weighted sum of all the numbers in:
+//
+//   out[j] = bias[j] + x[0] * table[j][0] + x[1] * table[j][1] + ...
+//
+void linear(const LinearWeights& w, Rows x, Buffer& out) {
+  out.resize(x, w.bias.size);
+  multiply_and_add(x, w.flipped, w.bias, out);
+}
+// [/linear]
+
+// [layer_norm] Bring each slot's numbers to a standard size.
+void layer_norm(const NormWeights& w, Rows x, Norm& kept) {
+  mean_and_spread(x, kept.mean, kept.spread);
+  kept.out.resize(x);
+
+  for (int slot = 0; slot < x.count; ++slot) {
+    real mean = kept.mean[slot][0];
+    real shrink = 1 / kept.spread[slot][0];
+    for (int i = 0; i < x.width; ++i) {
+      real standard = (x[slot][i] - mean) * shrink;
+      kept.out[slot][i] = standard * w.gain[i] + w.bias[i];
+    }
+  }
+}
+// [/layer_norm]
+
+// ---- Attention: slots read from one another --------------------------------
+
+// [project] Three learned tables make three things from a slot.
+void project(const AttentionWeights& w, Rows asking, Rows read,
+             Attention& kept) {
+  linear(w.query, asking, kept.queries);  // question: what I look for
+  linear(w.key, read, kept.keys);         // label: what I can be found by
+  linear(w.value, read, kept.values);     // contents: what I hand over
+}
+// [/project]
+
+// [scores] How well does each question (query) match each label (key)?
+//
+//   score = (question[0] * label[0] + question[1] * label[1] + ...) / root
+//
+// Longer lists give bigger sums; dividing by the root evens that out.
+void scores(const Head& head) {
+  real root = std::sqrt(real(head.queries.width));
+  dot_products(head.queries, head.keys, 1 / root, head.scores);
+}
+// [/scores]
+
+// [mask] No peeking: a slot may not read the slots that come after it.
+void mask(Rows scores) {
+  for (int slot = 0; slot < scores.count; ++slot)
+    for (int later = slot + 1; later < scores.width; ++later)
+      scores[slot][later] = BLOCKED;  // -1e9, so its share will be 0
+}
+// [/mask]
+
+// [softmax] Turn each row of scores into shares that add up to 1.
+void softmax(Rows scores, Rows shares) {
+  // Taking away the top score changes no share, and nothing can overflow.
+  for (int row = 0; row < scores.count; ++row) {
+    real top = scores[row][0];
+    for (real score : scores[row]) top = std::max(top, score);
+    for (int i = 0; i < scores.width; ++i)
+      shares[row][i] = scores[row][i] - top;
+  }
+
+  exponentiate(shares.all());  // x becomes e^x: a small lead grows large
+
+  for (int row = 0; row < shares.count; ++row) {
+    real total = 0;
+    for (real share : shares[row]) total += share;
+    for (real& share : shares[row]) share /= total;
+  }
+}
+// [/softmax]
+
+// [mix] Each slot takes its share of every slot's contents (value):
+//
+//   mix = share[0] * contents of slot 0 + share[1] * contents of slot 1 + ...
+//
+void mix(const Head& head) {
+  multiply(head.shares, head.values, head.mix);
+}
+// [/mix]
+
+// [attention] Several heads read at once, each with a slice of the numbers.
+void attention(const AttentionWeights& w, Rows asking, Rows read, Mask rule,
+               Attention& kept) {
+  project(w, asking, read, kept);
+  cut_into_heads(w.heads, kept);
+
+  for (Head& head : kept.heads) scores(head);
+  if (rule == Mask::causal)
+    for (Head& head : kept.heads) mask(head.scores);
+  for (Head& head : kept.heads) softmax(head.scores, head.shares);
+  interfere(kept);  // your experiments, if any are on
+  for (Head& head : kept.heads) mix(head);
+
+  // The heads' mixes lie side by side. One more table blends them.
+  linear(w.join, kept.mix, kept.out);
+}
+// [/attention]
+
+// ---- Feed-forward: each slot thinks alone ----------------------------------
+
+// [feed_forward] Widen, drop the negatives, and narrow again.
+void relu(Vector x, Vector out) {
+  for (int i = 0; i < x.size; ++i) out[i] = x[i] > 0 ? x[i] : 0;
+}
+
+void feed_forward(const FeedForwardWeights& w, Rows x, FeedForward& kept) {
+  linear(w.widen, x, kept.wide);
+
+  auto activate = w.activation == Activation::relu ? relu : gelu;
+  kept.active.resize(kept.wide);
+  activate(kept.wide.all(), kept.active.all());
+
+  linear(w.narrow, kept.active, kept.out);
+  if (kept.off) clear(kept.out.all());  // an experiment
+}
+// [/feed_forward]
+
+// ---- Layers ----------------------------------------------------------------
+
+// [encoder_layer] Normalise, attend, add. Then normalise, think, add.
+void encoder_layer(const EncoderWeights& w, Rows x, EncoderLayer& kept) {
+  layer_norm(w.norm1, x, kept.norm1);
+  attention(w.attention, kept.norm1.out, kept.norm1.out, Mask::none,
+            kept.attention);
+  add(x, kept.attention.out, kept.attended);
+
+  layer_norm(w.norm2, kept.attended, kept.norm2);
+  feed_forward(w.feed_forward, kept.norm2.out, kept.feed_forward);
+  add(kept.attended, kept.feed_forward.out, kept.out);
+}
+// [/encoder_layer]
+
+// [decoder_layer] Read what is written, read the memory, then think.
+void decoder_layer(const DecoderWeights& w, Rows x, Rows memory, Mask rule,
+                   DecoderLayer& kept) {
+  layer_norm(w.norm1, x, kept.norm1);
+  attention(w.self, kept.norm1.out, kept.norm1.out, rule, kept.self);
+  add(x, kept.self.out, kept.attended);
+
+  // [cross_attention] Questions from here; labels and contents from memory.
+  layer_norm(w.norm2, kept.attended, kept.norm2);
+  attention(w.cross, kept.norm2.out, memory, Mask::none, kept.cross);
+  add(kept.attended, kept.cross.out, kept.recalled);
+  // [/cross_attention]
+
+  layer_norm(w.norm3, kept.recalled, kept.norm3);
+  feed_forward(w.feed_forward, kept.norm3.out, kept.feed_forward);
+  add(kept.recalled, kept.feed_forward.out, kept.out);
+}
+// [/decoder_layer]
+
+// ---- The whole model -------------------------------------------------------
+
+// [encode] Read the row once. What comes out at the top is the memory.
+void encode(const Model& model, const Batch& rows, Pass& pass) {
+  auto& w = model.encoder;
+  auto& kept = pass.encoder;
+  embed(w.table, rows, kept.embedding);
+  for (size_t i = 0; i < w.layers.size(); ++i)
+    encoder_layer(w.layers[i], kept.floor(i), kept.layers[i]);
+  layer_norm(w.norm, kept.layers.back().out, kept.norm);
+}
+// [/encode]
+
+// [forward] The trainer and the picture both run these very lines.
+// [predict] From the memory and what is written, rate every possible token.
+void predict(const Model& model, const Batch& written, Pass& pass) {
+  auto& w = model.decoder;
+  auto& kept = pass.decoder;
+  Rows memory = pass.encoder.norm.out;
+  embed(w.table, written, kept.embedding);
+  for (size_t i = 0; i < w.layers.size(); ++i)
+    decoder_layer(w.layers[i], kept.floor(i), memory, model.mask,
+                  kept.layers[i]);
+  layer_norm(w.norm, kept.layers.back().out, kept.norm);
+  linear(model.generator, kept.norm.out, pass.logits);  // a score a token
+  pass.probs.resize(pass.logits);
+  softmax(pass.logits, pass.probs);  // the bars
+}
+// [/predict]
+
+void forward(const Model& model, const Batch& rows, const Batch& written,
+             Pass& pass) {
+  encode(model, rows, pass);
+  predict(model, written, pass);
+}
+// [/forward]
+
+// ---- Writing the answer ----------------------------------------------------
+
+// [pick] Greedy takes the tallest bar. Sampling rolls a loaded die.
+int likeliest(Vector bars) {
+  return int(std::max_element(bars.begin(), bars.end()) - bars.begin());
+}
+
+int pick(Vector bars, Picking& how) {
+  if (how.temperature == 0) return likeliest(bars);
+
+  double roll = how.random.uniform();  // between 0 and 1
+  for (int token = 0; token < bars.size; ++token) {
+    roll -= bars[token];
+    if (roll < 0) return token;
+  }
+  return likeliest(bars);  // rounding left a sliver over
+}
+// [/pick]
+
+// [decode] Predict, pick, write it down, and go round again until EOS.
+void decode(const Model& model, int max_steps, Run& run) {
+  encode(model, run.row, run.pass);
+
+  int token = BOS;
+  for (int step = 0; step < max_steps && token != EOS; ++step) {
+    run.written.append(token);
+    predict(model, run.written, run.pass);
+
+    token = pick(chances_of(run), run.picking);
+    if (run.picking.forces(step)) token = run.picking.forced[step];
+    run.picks.push_back(token);
+    keep_step(model, run);  // for the picture
+  }
+}
+// [/decode]
+
+}  // namespace breach

@@ -1,0 +1,82 @@
+#include "trainer.h"
+
+#include <numeric>
+
+namespace breach {
+
+// A batch goes through in pieces, so that what the forward pass keeps is still in the cache when
+// the backward pass reads it.
+constexpr int ROWS_AT_ONCE = 8;
+
+Trainer::Trainer(Model& model, const bp_schedule& plan, int batch_size, int longest_row, int threads)
+    : batch(batch_size),
+      longest(longest_row),
+      model_(model),
+      plan_(plan),
+      threads_(std::min(threads, batch)),
+      rows_at_once_(std::min(ROWS_AT_ONCE, batch)),
+      team_(threads_),
+      losses_(size_t(threads_)) {
+  moments_.resize(2, model.parameters.values().size);
+  // A rehearsal with the longest rows grows every buffer, so that no step allocates.
+  std::vector<int32_t> row(size_t(longest), EOS + 1);
+  for (int member = 0; member < threads_; ++member) {
+    Learner& learner = learners_.emplace_back(model.config);
+    for (int i = 0; i < rows_at_once_; ++i) learner.lesson.add({row.data(), row.data(), longest, longest});
+    learn(model, 0, learner);
+  }
+}
+
+void Trainer::find_gradient(int member, const Example* examples) {
+  int targets = 0;
+  for (int i = 0; i < batch; ++i) targets += examples[i].answer_length + 1;
+  Learner& learner = learners_[size_t(member)];
+  clear(learner.gradient.parameters.values());
+  learner.lesson.clear();
+
+  double total = 0;
+  for (int i = 0; i < batch; ++i) {
+    // Dealt out and back again, like cards, the sorted rows give each member equal work.
+    int seat = i % (2 * threads_);
+    if (std::min(seat, 2 * threads_ - 1 - seat) == member) learner.lesson.add(examples[i]);
+    int rows = learner.lesson.rows.rows();
+    if (rows == rows_at_once_ || (rows > 0 && i == batch - 1)) {
+      total += learn(model_, 1 / real(targets), learner);
+      learner.lesson.clear();
+    }
+  }
+  losses_[size_t(member)] = total / targets;
+}
+
+// Each member adds up, always in the same order, and applies the gradient of its own weights.
+void Trainer::update(int member, int step) {
+  auto [first, count] = model_.parameters.share(member, threads_);
+  Vector sum = gradient().part(first, count);
+  for (size_t other = 1; other < learners_.size(); ++other)
+    kernels.add(sum, learners_[other].gradient.parameters.values().part(first, count), sum.data);
+  nudge(model_.parameters.values().part(first, count), sum,
+        {moments_[0].part(first, count), moments_[1].part(first, count)}, plan_, model_.config.width, step);
+  model_.parameters.refresh(first, count);
+}
+
+void Trainer::train(std::vector<Example>& examples, double* losses) {
+  int steps = int(examples.size()) / batch;
+  // Rows of one length, side by side, take the same branches.
+  for (auto first = examples.begin(); first != examples.end(); first += batch)
+    std::sort(first, first + batch, [](const Example& a, const Example& b) {
+      return a.row_length != b.row_length ? a.row_length < b.row_length : a.row < b.row;
+    });
+
+  team_.run([&](int member) {
+    for (int step = 0; step < steps; ++step) {
+      find_gradient(member, &examples[size_t(step) * size_t(batch)]);
+      team_.meet();
+      if (member == 0) losses[step] = std::accumulate(losses_.begin(), losses_.end(), 0.0);
+      update(member, steps_taken_ + step + 1);
+      team_.meet();
+    }
+  });
+  steps_taken_ += steps;
+}
+
+}  // namespace breach

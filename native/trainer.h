@@ -1,0 +1,35 @@
+// Takes training steps, on one thread or several.
+#pragma once
+
+#include <deque>
+
+#include "team.h"
+#include "train.h"
+
+namespace breach {
+
+class Trainer {
+ public:
+  Trainer(Model& model, const bp_schedule& plan, int batch, int longest, int threads);
+
+  // One step for each batch of examples, which it reorders within the batch.
+  void train(std::vector<Example>& examples, double* losses);
+
+  Vector gradient() const { return learners_[0].gradient.parameters.values(); }
+  const Model& model() const { return model_; }
+  const int batch, longest;
+
+ private:
+  void find_gradient(int member, const Example* examples);
+  void update(int member, int step);
+
+  Model& model_;
+  bp_schedule plan_;
+  int threads_, rows_at_once_, steps_taken_ = 0;
+  Team team_;
+  std::deque<Learner> learners_;
+  std::vector<double> losses_;  // each member's part of this step's loss
+  Buffer moments_;              // [2, weight]
+};
+
+}  // namespace breach
