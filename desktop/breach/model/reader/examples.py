@@ -1,0 +1,87 @@
+"""The labelled snippets that a reader learns from and is examined on."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+
+import numpy as np
+
+from breach.resources import ASSETS
+
+LABELS = ("safe", "vulnerable")
+LEARN = "learn"
+FOLDER = ASSETS / "reader"
+
+
+@dataclass(frozen=True)
+class Example:
+    code: str
+    label: str  # one of LABELS
+    part: str  # LEARN, or the part of the exam, such as "blatant"
+    pair: str  # shared by snippets that differ only in what makes one of them vulnerable
+    language: str | None = None  # as Pygments names it
+    topic: str | None = None  # "sql", "shell", "path" or "html"
+
+    @property
+    def answer(self) -> int:
+        return LABELS.index(self.label)
+
+
+@dataclass(frozen=True)
+class Examples:
+    all: tuple[Example, ...]
+
+    def part(self, name: str) -> tuple[Example, ...]:
+        return tuple(example for example in self.all if example.part == name)
+
+    @property
+    def learn(self) -> tuple[Example, ...]:
+        return self.part(LEARN)
+
+    @property
+    def exam(self) -> tuple[Example, ...]:
+        return tuple(example for example in self.all if example.part != LEARN)
+
+    @property
+    def exam_parts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(example.part for example in self.exam))
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever anything that a model sees, or is marked on, changes."""
+        rows = [(example.code, example.label, example.part, example.pair) for example in self.all]
+        return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
+
+
+@cache
+def shipped_examples() -> Examples:
+    """Model-labelled pairs in C# and Python."""
+    return Examples(
+        tuple(
+            Example(pair[label].strip(), label, part, f"{part} {number}", pair["language"], pair["topic"])
+            for part in (LEARN, "blatant", "subtle")
+            for number, pair in enumerate(tomllib.loads((FOLDER / f"{part}.toml").read_text("utf-8"))["pair"], 1)
+            for label in reversed(LABELS)
+        )
+    )
+
+
+def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[int]]:
+    """Endless batches of places in `examples`, shuffled afresh on each pass.
+
+    A pair stays together: what its two snippets share then cancels out of the gradient, and what is
+    left is the difference that matters.
+    """
+    pairs: dict[str, list[int]] = {}
+    for place, example in enumerate(examples):
+        pairs.setdefault(example.pair, []).append(place)
+    groups = list(pairs.values())
+    for epoch in count():
+        shuffled = np.random.default_rng([seed, epoch]).permutation(len(groups))
+        order = [place for group in shuffled for place in groups[group]]
+        for first in range(0, len(order), size):
+            yield order[first : first + size]
