@@ -10,7 +10,8 @@ endif()
 add_library(breach SHARED
   model.cpp blocks.cpp parameters.cpp weights.cpp experiments.cpp record.cpp handle.cpp api.cpp
   kernels.cpp kernels_avx2.cpp kernels_avx512.cpp
-  train.cpp trainer.cpp training_api.cpp)
+  train.cpp trainer.cpp training_api.cpp
+  reader.cpp reader_train.cpp reader_api.cpp)
 set_target_properties(breach PROPERTIES
   PREFIX "lib"
   CXX_STANDARD 17

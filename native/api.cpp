@@ -7,16 +7,12 @@ using namespace breach;
 
 namespace {
 
-bool between(int value, int low, int high) { return value >= low && value <= high; }
-
 bool valid(const bp_config* c) {
   return c && c->size == sizeof *c && between(c->tokens, BP_EOS + 2, BP_MAX_TOKENS) &&
          between(c->width, 1, BP_MAX_WIDTH) && between(c->heads, 1, BP_MAX_HEADS) && c->width % c->heads == 0 &&
          between(c->hidden, 1, BP_MAX_HIDDEN) && between(c->encoder_layers, 1, BP_MAX_LAYERS) &&
          between(c->decoder_layers, 1, BP_MAX_LAYERS);
 }
-
-bool valid(const bp_shape* shape) { return !shape || shape->size == sizeof *shape; }
 
 int check_run(const bp_model* m, const int32_t* src, int n, const int32_t* out, int max_out) {
   if (!between(n, 1, BP_MAX_ROW) || max_out < 1) return BP_BAD_LENGTH;
@@ -59,10 +55,7 @@ void bp_free(bp_model* m) { delete m; }
 int64_t bp_param_count(const bp_model* m) { return m ? m->model.parameters.values().size : int(BP_BAD_ARGUMENT); }
 
 const char* bp_tensor(const bp_model* m, int32_t index, bp_shape* shape) {
-  if (!m || !valid(shape) || !between(index, 0, int(m->model.parameters.tensors().size()) - 1)) return nullptr;
-  const Parameters::Tensor& tensor = m->model.parameters.tensors()[size_t(index)];
-  if (shape) *shape = {sizeof *shape, tensor.columns ? 2 : 1, {tensor.rows, tensor.columns, 0, 0}};
-  return tensor.name.c_str();
+  return m ? describe_tensor(m->model.parameters, index, shape) : nullptr;
 }
 
 // [bp_load] Check every number first, so that a refusal changes nothing.
@@ -96,7 +89,7 @@ int32_t bp_next(const bp_model* m, int32_t step) {
 }
 
 int64_t bp_read(const bp_model* m, const char* name, bp_real* out, int64_t room, bp_shape* shape) {
-  if (!m || !name || !valid(shape)) return BP_BAD_ARGUMENT;
+  if (!m || !name || !valid_shape(shape)) return BP_BAD_ARGUMENT;
   return guarded<int64_t>(BP_NO_MEMORY, [&] { return m->record.read(name, out, room, shape); });
 }
 

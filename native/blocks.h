@@ -111,7 +111,7 @@ void decoder_layer(const DecoderWeights& w, Rows x, Rows memory, Mask rule, Deco
 // blocks.cpp
 void cut_into_heads(int heads, Attention& kept);
 void gelu(Vector x, Vector out);
-real gelu_slope(real x);
+void gelu_backward(Vector x, Vector d);  // in place: from the gradient of its output to that of x
 
 // experiments.cpp
 void interfere(Attention& kept);

@@ -2,15 +2,6 @@
 
 namespace breach {
 
-template <class Layer>
-static void watch(const std::string& name, const Stack<Layer>& stack, Record& record) {
-  record.watch(name + ".table_rows", stack.embedding.table_rows);
-  record.watch(name + ".positions", stack.embedding.positions);
-  record.watch(name + ".embedded", stack.embedding.out);
-  for (size_t i = 0; i < stack.layers.size(); ++i) record.watch(name + "." + std::to_string(i), stack.layers[i]);
-  record.watch(name + ".norm", stack.norm);
-}
-
 // Records the slots that are new, and what they would pick if the decoder stopped at each layer.
 void keep_step(const Model& model, Run& run) {
   if (!run.record) return;

@@ -19,6 +19,32 @@ struct bp_model {
 
 namespace breach {
 
+template <class Layer>
+void watch(const std::string& name, const Stack<Layer>& stack, Record& record) {
+  record.watch(name + ".table_rows", stack.embedding.table_rows);
+  record.watch(name + ".positions", stack.embedding.positions);
+  record.watch(name + ".embedded", stack.embedding.out);
+  for (size_t i = 0; i < stack.layers.size(); ++i) record.watch(name + "." + std::to_string(i), stack.layers[i]);
+  record.watch(name + ".norm", stack.norm);
+}
+
+inline bool between(int value, int low, int high) { return value >= low && value <= high; }
+
+inline bool valid_shape(const bp_shape* shape) { return !shape || shape->size == sizeof *shape; }
+
+inline int copy_out(Vector numbers, real* out, int64_t room) {
+  if (!out || room < numbers.size) return BP_BAD_LENGTH;
+  copy(numbers, {out, numbers.size});
+  return 0;
+}
+
+inline const char* describe_tensor(const Parameters& parameters, int index, bp_shape* shape) {
+  if (!valid_shape(shape) || !between(index, 0, int(parameters.tensors().size()) - 1)) return nullptr;
+  const Parameters::Tensor& tensor = parameters.tensors()[size_t(index)];
+  if (shape) *shape = {sizeof *shape, tensor.columns ? 2 : 1, {tensor.rows, tensor.columns, 0, 0}};
+  return tensor.name.c_str();
+}
+
 inline bool known_tokens(const bp_config& config, const int32_t* tokens, int count) {
   return std::all_of(tokens, tokens + count, [&](int token) { return token >= 0 && token < config.tokens; });
 }

@@ -112,7 +112,7 @@ void attention_backward(const AttentionWeights& w, const AttentionWeights& g,
 
 static void activation_backward(Activation activation, Vector x, Vector d) {
   if (activation == Activation::gelu)
-    for (int i = 0; i < x.size; ++i) d[i] *= gelu_slope(x[i]);
+    gelu_backward(x, d);
   else
     for (int i = 0; i < x.size; ++i) d[i] = x[i] > 0 ? d[i] : 0;
 }

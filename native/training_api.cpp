@@ -27,12 +27,6 @@ int unpack(const bp_config& config, const bp_examples* given, int longest, std::
   return 0;
 }
 
-int copy_out(Vector numbers, real* out, int64_t room) {
-  if (!out || room < numbers.size) return BP_BAD_LENGTH;
-  copy(numbers, {out, numbers.size});
-  return 0;
-}
-
 void score_guided(bp_model& m, const std::vector<Example>& examples, uint8_t* right, double* losses) {
   constexpr size_t ROWS_AT_ONCE = 8;
   Lesson lesson;

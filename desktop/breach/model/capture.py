@@ -7,19 +7,12 @@ import numpy as np
 
 from breach.errors import InputError
 from breach.model.experiments import Experiments
-from breach.model.handle import Handle
+from breach.model.handle import BaseHandle, Handle
 from breach.model.trace import Attention, FeedForward, Floats, Layer, Norm, Stack, Trace, frozen
 
 
-def capture(
-    handle: Handle,
-    row: Sequence[int],
-    written: Sequence[int],
-    picks: tuple[int, ...],
-    answer: tuple[int, ...] | None,
-    experiments: Experiments,
-) -> Trace:
-    spec, read = handle.spec, handle.read
+def read_stack(handle: BaseHandle, name: str, ids: Sequence[int], depth: int) -> Stack:
+    read = handle.read
 
     def norm(name: str) -> Norm:
         return Norm(read(f"{name}.mean")[:, 0], read(f"{name}.spread")[:, 0], read(f"{name}.out"))
@@ -37,17 +30,30 @@ def capture(
             FeedForward(norm(f"{name}.feed_forward.norm"), *arrays(f"{name}.feed_forward", FeedForward)),
         )
 
-    def stack(name: str, ids: Sequence[int], depth: int) -> Stack:
-        return Stack(
-            tuple(ids),
-            read(f"{name}.table_rows"),
-            read(f"{name}.positions"),
-            read(f"{name}.embedded"),
-            tuple(layer(f"{name}.{i}", name == "decoder") for i in range(depth)),
-            norm(f"{name}.norm"),
-        )
+    return Stack(
+        tuple(ids),
+        read(f"{name}.table_rows"),
+        read(f"{name}.positions"),
+        read(f"{name}.embedded"),
+        tuple(layer(f"{name}.{i}", name == "decoder") for i in range(depth)),
+        norm(f"{name}.norm"),
+    )
 
-    stacks = stack("encoder", row, spec.encoder_layers), stack("decoder", written, spec.decoder_layers)
+
+def capture(
+    handle: Handle,
+    row: Sequence[int],
+    written: Sequence[int],
+    picks: tuple[int, ...],
+    answer: tuple[int, ...] | None,
+    experiments: Experiments,
+) -> Trace:
+    spec, read = handle.spec, handle.read
+
+    stacks = (
+        read_stack(handle, "encoder", row, spec.encoder_layers),
+        read_stack(handle, "decoder", written, spec.decoder_layers),
+    )
     logits = read("logits")
     if not all(np.isfinite(array).all() for array in (logits, *(each.norm.spread for each in stacks))):
         raise InputError("This model's weights are so large that its numbers overflow. Open another model.")

@@ -16,28 +16,18 @@ from breach.model.spec import Spec
 from breach.model.trace import Floats, frozen
 
 
-class Handle:
-    """For one thread at a time."""
+class BaseHandle:
+    """The calls that every kind of native model has, each under its own prefix. For one thread at a time."""
 
-    def __init__(self, spec: Spec, native: Library | None = None) -> None:
-        spec.check()
-        self.spec = spec
-        self.native = native or library()
-        self.c, self.ffi = self.native.c, self.native.ffi
-        config = self.native.struct(
-            "bp_config",
-            tokens=len(spec.tokens),
-            width=spec.width,
-            heads=spec.heads,
-            hidden=spec.hidden,
-            encoder_layers=spec.encoder_layers,
-            decoder_layers=spec.decoder_layers,
-            no_positions=spec.positions == "none",
-            no_mask=spec.mask == "none",
-        )
-        self.pointer = self.own(self.c.bp_new(config), self.c.bp_free)
-        self.size: int = self.c.bp_param_count(self.pointer)
-        self._shape = self.native.struct("bp_shape")
+    def __init__(self, native: Library, prefix: str, config: Any) -> None:
+        self.native, self._prefix = native, prefix
+        self.c, self.ffi = native.c, native.ffi
+        self.pointer = self.own(self.function("new")(config), self.function("free"))
+        self.size: int = self.function("param_count")(self.pointer)
+        self._shape = native.struct("bp_shape")
+
+    def function(self, name: str) -> Any:
+        return getattr(self.c, self._prefix + name)
 
     def own(self, pointer: Any, free: Any) -> Any:
         if not pointer:
@@ -51,7 +41,7 @@ class Handle:
     def shapes(self) -> Mapping[str, tuple[int, ...]]:
         """Each tensor's name and shape, in the order of the flat weights."""
         shapes: dict[str, tuple[int, ...]] = {}
-        while name := self.c.bp_tensor(self.pointer, len(shapes), self._shape):
+        while name := self.function("tensor")(self.pointer, len(shapes), self._shape):
             shapes[self.native.text(name)] = self._dims()
         return shapes
 
@@ -62,18 +52,48 @@ class Handle:
         return MappingProxyType({name: piece.reshape(shape) for (name, shape), piece in pieces})
 
     def load(self, weights: Floats) -> None:
-        self.native.checked(self.c.bp_load(self.pointer, self.native.pointer(weights), weights.size))
+        self.native.checked(self.function("load")(self.pointer, self.native.pointer(weights), weights.size))
 
     def randomise(self, seed: int, sharpness: float) -> None:
-        self.c.bp_randomise(self.pointer, seed, sharpness)
+        self.function("randomise")(self.pointer, seed, sharpness)
 
     def weights(self) -> Floats:
-        return self.copy_out(self.c.bp_weights, self.pointer)
+        return self.copy_out(self.function("weights"), self.pointer)
 
     def copy_out(self, reader: Any, source: Any) -> Floats:
         flat: Floats = np.empty(self.size, self.native.dtype)
         self.native.checked(reader(source, self.native.pointer(flat), flat.size))
         return frozen(flat)
+
+    def read(self, name: str) -> Floats:
+        key = name.encode()
+        self.native.checked(self.function("read")(self.pointer, key, self.ffi.NULL, 0, self._shape))
+        out: Floats = np.empty(self._dims(), self.native.dtype)
+        self.native.checked(
+            self.function("read")(self.pointer, key, self.native.pointer(out), out.size, self._shape)
+        )
+        return frozen(out)
+
+
+class Handle(BaseHandle):
+    """The encoder-decoder."""
+
+    def __init__(self, spec: Spec, native: Library | None = None) -> None:
+        spec.check()
+        self.spec = spec
+        native = native or library()
+        config = native.struct(
+            "bp_config",
+            tokens=len(spec.tokens),
+            width=spec.width,
+            heads=spec.heads,
+            hidden=spec.hidden,
+            encoder_layers=spec.encoder_layers,
+            decoder_layers=spec.decoder_layers,
+            no_positions=spec.positions == "none",
+            no_mask=spec.mask == "none",
+        )
+        super().__init__(native, "bp_", config)
 
     def run(
         self, row: Sequence[int], max_steps: int, prefix: Sequence[int], experiments: Experiments
@@ -82,15 +102,6 @@ class Handle:
         options, _alive = self._options(experiments, prefix)
         count = self.c.bp_run_with(self.pointer, list(row), len(row), out, max_steps, options)
         return tuple(out[0 : self.native.checked(count)])
-
-    def read(self, name: str) -> Floats:
-        key = name.encode()
-        self.native.checked(self.c.bp_read(self.pointer, key, self.ffi.NULL, 0, self._shape))
-        out: Floats = np.empty(self._dims(), self.native.dtype)
-        self.native.checked(
-            self.c.bp_read(self.pointer, key, self.native.pointer(out), out.size, self._shape)
-        )
-        return frozen(out)
 
     def score(
         self, examples: Examples, experiments: Experiments, *, guided: bool

@@ -1,6 +1,7 @@
 """What a training run has done so far, as an immutable value."""
 
 from dataclasses import dataclass, field, replace
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,14 +42,26 @@ class Checkpoint:
         return Model(self.spec, self.weights)
 
 
+class KeptWeights(Protocol):
+    @property
+    def check(self) -> Check: ...
+    @property
+    def step(self) -> int: ...
+    @property
+    def weights(self) -> Floats: ...
+
+
+Kept = TypeVar("Kept", bound=KeptWeights)
+
+
 @dataclass(frozen=True, eq=False)
-class History:
+class HistoryOf(Generic[Kept]):
     """`loss[i]` and `rate[i]` belong to step i + 1. The first check is of the untrained model."""
 
     loss: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
     rate: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
     checks: tuple[Check, ...] = ()
-    checkpoints: tuple[Checkpoint, ...] = ()  # those checks whose weights are still kept, in order
+    checkpoints: tuple[Kept, ...] = ()  # those checks whose weights are still kept, in order
 
     @property
     def steps(self) -> int:
@@ -64,14 +77,14 @@ class History:
         return [check.accuracy for check in self.checks]
 
     @property
-    def best(self) -> Checkpoint:
+    def best(self) -> Kept:
         """The most accurate and, among equals, the one with the lowest held-out loss."""
         return max(self.checkpoints, key=lambda kept: kept.check.merit)
 
-    def nearest(self, step: float) -> Checkpoint:
+    def nearest(self, step: float) -> Kept:
         return min(self.checkpoints, key=lambda kept: abs(kept.step - step))
 
-    def with_checkpoint(self, new: Checkpoint, budget: int = CHECKPOINT_BYTES) -> "History":
+    def with_checkpoint(self, new: Kept, budget: int = CHECKPOINT_BYTES) -> Self:
         """Past the budget, the one that leaves the smallest gap goes: never the first, last or best."""
         kept = [*self.checkpoints, new]
         if len(kept) > max(3, budget // new.weights.nbytes):
@@ -79,3 +92,7 @@ class History:
             spare = (i for i in range(1, len(kept) - 1) if kept[i] is not best)
             del kept[min(spare, key=lambda i: kept[i + 1].step - kept[i - 1].step)]
         return replace(self, checks=(*self.checks, new.check), checkpoints=tuple(kept))
+
+
+class History(HistoryOf[Checkpoint]):
+    """The history of an encoder-decoder."""

@@ -64,7 +64,9 @@ def shipped_examples() -> Examples:
         tuple(
             Example(pair[label].strip(), label, part, f"{part} {number}", pair["language"], pair["topic"])
             for part in (LEARN, "blatant", "subtle")
-            for number, pair in enumerate(tomllib.loads((FOLDER / f"{part}.toml").read_text("utf-8"))["pair"], 1)
+            for number, pair in enumerate(
+                tomllib.loads((FOLDER / f"{part}.toml").read_text("utf-8"))["pair"], 1
+            )
             for label in reversed(LABELS)
         )
     )

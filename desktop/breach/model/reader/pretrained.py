@@ -72,7 +72,9 @@ def fine_tune(
     adam = torch.optim.AdamW(weights, lr=RATE, fused=True)
     encoder.train()
     for step, places in enumerate(islice(batches(learn, BATCH, seed), steps)):
-        adam.param_groups[0]["lr"] = RATE * min((step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP))
+        adam.param_groups[0]["lr"] = RATE * min(
+            (step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP)
+        )
         answers = torch.tensor([learn[place].answer for place in places])
         loss = torch.nn.functional.cross_entropy(logits([learn[place].code for place in places]), answers)
         adam.zero_grad()
@@ -88,5 +90,7 @@ def fine_tune(
     with torch.inference_mode():
         for first in range(0, len(codes), 16):
             places = by_length[first : first + 16]
-            verdicts.update(zip(places, logits([codes[place] for place in places]).argmax(1).tolist(), strict=True))
+            verdicts.update(
+                zip(places, logits([codes[place] for place in places]).argmax(1).tolist(), strict=True)
+            )
     return [verdicts[place] for place in range(len(codes))], sum(weight.numel() for weight in weights)
