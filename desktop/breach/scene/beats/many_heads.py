@@ -1,0 +1,170 @@
+"""Boards about heads: cutting, comparing and joining them."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from breach.model.experiments import ATTENTIONS, AttentionName, depth
+from breach.scene.beat import Beat
+from breach.scene.beats.attending import ROLES, Asking
+from breach.scene.beats.catalogue import Catalogue
+from breach.scene.boards.charts import draw_small_grid
+from breach.scene.boards.equation import ARROW, Term, draw_equation
+from breach.scene.boards.heading import in_turn, open_board
+from breach.scene.canvas import RIGHT, Canvas, corners_of
+from breach.scene.floors import full_strength
+from breach.scene.heads import attention_of, attention_path
+from breach.scene.items import Address
+from breach.scene.rect import Rect
+from breach.scene.show import Show
+from breach.scene.solids import folded
+from breach.scene.text import BODY, SMALLEST
+from breach.scene.view import BLOCK_NAMES
+from breach.scene.words import counted
+
+BEATS = Catalogue()
+
+
+@BEATS.named("split")
+def each_head_gets_a_slice(show: Show, slot: int | None) -> Beat:
+    """Question, label and contents, each cut into one slice for each head."""
+    asking, heads, size = Asking.of(show, slot), show.spec.heads, show.spec.head_size
+
+    def draw(canvas: Canvas) -> None:
+        theme, area = canvas.theme, asking.board(canvas, whole_layer=True)
+        area = area.centred(area.width, min(area.height, 440)).cut_left(190)[1]
+        top, *rows = area.rows(4)
+        gap = min(22, 90 / heads)
+        for head, column in enumerate(top.columns(heads)):
+            ink, name = (
+                theme.accent if head == asking.head.head else theme.text,
+                "head " if heads <= 8 else "H",
+            )
+            canvas.label(
+                f"{name}{head + 1}",
+                column.centre,
+                BODY if heads <= 8 else SMALLEST,
+                ink,
+                "bold",
+                when=(0.6, 0.9),
+            )
+        for (word, _, part), row in zip(ROLES, rows, strict=True):
+            vector = getattr(asking.run, part)[asking.slot]
+            canvas.label(word, (row.x - 10, row.centre[1]), BODY, font="bold", align=RIGHT)
+            joined = row.inset(gap * heads, 22).columns(heads)
+            for head, column in enumerate(row.columns(heads)):
+                piece, address = (
+                    vector[head * size : (head + 1) * size][None],
+                    asking.address(part, asking.slot, first=head * size),
+                )
+                place = column.inset(gap, 22)
+                canvas.tile(
+                    place,
+                    piece,
+                    full_strength(vector),
+                    birth=corners_of(joined[head]),
+                    when=(0.25, 0.9),
+                    address=address,
+                )
+                edge = theme.accent if head == asking.head.head else theme.outline
+                canvas.panel(place.inset(-4), edge=edge, radius=6, when=(0.8, 1))
+
+    caption = f"All three are cut into {counted(heads, 'slice')} of {size}. Each head attends with its own."
+    return Beat(caption, draw, 2.0, head=asking.head)
+
+
+def most_varied(show: Show) -> tuple[AttentionName, int]:
+    """The attention whose heads differ most."""
+
+    def variety(place: tuple[AttentionName, int]) -> float:
+        shares = attention_of(show.trace, *place).weights
+        return sum(float(np.abs(a - b).sum(axis=1).mean()) for a, b in combinations(shares, 2))
+
+    return max(
+        ((block, layer) for block in ATTENTIONS for layer in range(depth(show.spec, block))), key=variety
+    )
+
+
+def draw_heads(canvas: Canvas, area: Rect, show: Show, block: AttentionName, layer: int) -> None:
+    """One small grid for each head, in as few lines as keep them large."""
+    shares, theme = attention_of(show.trace, block, layer).weights, canvas.theme
+    across = min(len(shares), max(4, math.ceil(len(shares) / 2)))
+    lines = math.ceil(len(shares) / across)
+    area = area.centred(area.width, min(area.height, lines * (area.width / across + 60)))
+    rooms = [room for row in area.rows(lines) for room in row.columns(across)]
+    masked = block == "decoder" and show.spec.mask == "causal"
+    for head, room in enumerate(rooms[: len(shares)]):
+        when, address = (
+            in_turn(head, len(shares)),
+            Address(attention_path(block, layer) + ".weights", (head,)),
+        )
+        taken = draw_small_grid(
+            canvas, room.cut_top(50)[1].inset(room.width * 0.06, 4), shares[head], address, masked, when
+        )
+        canvas.label(f"head {head + 1}", (taken.centre[0], taken.y - 28), BODY, theme.text, "bold", when=when)
+
+
+@BEATS.named("heads")
+def heads_side_by_side(show: Show, slot: int | None) -> Beat:
+    """Small grids of every head, in the attention whose heads differ most."""
+    block, layer = most_varied(show)
+
+    def draw(canvas: Canvas) -> None:
+        area = open_board(
+            canvas,
+            f"{BLOCK_NAMES[block]}, layer {layer + 1}",
+            show,
+            0 if block == "encoder" else len(show.writes),
+        )
+        area, foot = area.cut_top(area.height - 50)
+        draw_heads(canvas, area, show, block, layer)
+        canvas.label(
+            "row: the slot that asks      column: the slot it reads      stronger colour: bigger share",
+            foot.centre,
+            colour=canvas.theme.muted,
+        )
+
+    if show.spec.heads == 1:
+        return Beat("This model has one head, so one way of looking.", draw)
+    return Beat(
+        f"The same row, {show.spec.heads} heads, {show.spec.heads} ways of looking. They differ most here.",
+        draw,
+        2.0,
+    )
+
+
+@BEATS.named("join")
+def the_heads_are_joined(show: Show, slot: int | None) -> Beat:
+    """The heads' mixes, joined and passed through one more table."""
+    asking, spec = Asking.of(show, slot), show.spec
+    name = asking.tensor("self_attn.out_proj.weight")
+
+    def draw(canvas: Canvas) -> None:
+        mixes = asking.run.mix[asking.slot].reshape(spec.heads, -1)
+        parts: list[Term | str] = [
+            Term(
+                f"{counted(spec.heads, 'head')}, joined",
+                mixes,
+                asking.address("mix", asking.slot),
+                "one line for each head’s mix",
+            ),
+            ARROW,
+            Term(
+                "a learned table",
+                show.exhibit.model.tensors[name],
+                Address(f"tensors.{name}"),
+                f"{spec.width} × {spec.width}",
+            ),
+            ARROW,
+            Term(
+                "what attention adds",
+                folded(asking.run.out[asking.slot]),
+                asking.address("out", asking.slot),
+                f"to {asking.code}’s tile",
+                now=True,
+            ),
+        ]
+        draw_equation(canvas, asking.board(canvas, whole_layer=True), parts)
+
+    return Beat("The heads’ mixes are joined, and one more table blends them.", draw, 2.0, head=asking.head)

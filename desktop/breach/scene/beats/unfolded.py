@@ -1,0 +1,5 @@
+"""Beats that open a layer into its parts."""
+
+from breach.scene.beats.catalogue import Catalogue
+
+BEATS = Catalogue()

@@ -1,0 +1,1 @@
+"""Flat diagrams for the beats that explain one step: tile equations, tables of numbers, charts."""

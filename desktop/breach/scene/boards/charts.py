@@ -1,0 +1,140 @@
+"""Bar charts, line plots and small attention grids."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from breach.model.trace import Floats
+from breach.scene.canvas import LEFT, RIGHT, Canvas, corners_of
+from breach.scene.items import OVERLAY, Address, Span
+from breach.scene.rect import Rect
+from breach.scene.text import BODY, SMALLEST, Text, elide
+from breach.scene.theme import Colour, share_colour
+
+MOST_POINTS = 160
+
+
+@dataclass(frozen=True)
+class Bar:
+    value: float
+    colour: Colour
+    name: str = ""
+    figure: str = ""
+    now: bool = False
+    address: Address | None = None
+
+
+def draw_bar_chart(canvas: Canvas, area: Rect, bars: Sequence[Bar], reach: Span, key: str = "chart") -> None:
+    """`reach` is the lowest and highest value that the chart has room for."""
+    theme = canvas.theme
+    named, figured = any(bar.name for bar in bars), any(bar.figure for bar in bars)
+    plot = Rect(area.x, area.y + 44 * figured, area.width, area.height - 44 * figured - 52 * named)
+    low, high = min(reach[0], 0), max(reach[1], 1e-9)
+    zero = plot.y + plot.height * high / (high - low)
+    canvas.line((plot.x, zero), (plot.right, zero), theme.outline, 2, key=(key, "zero"))
+    pitch = plot.width / len(bars)
+    longest = max(canvas.width_of(text, 1, "mono") for bar in bars for text in (bar.name, bar.figure))
+    size = BODY if longest * BODY < pitch - 8 else SMALLEST
+
+    for index, (bar, column) in enumerate(zip(bars, plot.columns(len(bars)), strict=True)):
+        height = max(plot.height * abs(bar.value) / (high - low), 3)
+        top, x = zero - height if bar.value >= 0 else zero, column.centre[0]
+        body = Rect(x - pitch * 0.36, top, pitch * 0.72, height)
+        birth = corners_of(body._replace(y=zero, height=0.1))
+        colour = theme.accent if bar.now else bar.colour
+        canvas.panel(
+            body,
+            colour,
+            radius=min(6, pitch / 6),
+            sheen=0.18,
+            key=(key, index),
+            birth=birth,
+            when=(0.2, 0.8),
+            address=bar.address,
+        )
+        ink = theme.accent if bar.now else theme.text
+        if bar.figure:
+            canvas.label(bar.figure, (x, top - 24), size, ink, "mono" if bar.now else "code", when=(0.7, 1))
+        if bar.name:
+            name = elide(Text(bar.name, "mono", size), pitch - 4, canvas.measure)
+            canvas.label(name, (x, plot.bottom + 30), size, ink, "mono", key=(key, index))
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Axes that have been drawn, ready for curves."""
+
+    canvas: Canvas
+    area: Rect
+    across: Span
+    up: Span
+
+    def place(self, x: float, y: float) -> tuple[float, float]:
+        (left, right), (low, high) = self.across, self.up
+        share = min(max((y - low) / (high - low), 0), 1)
+        return self.area.x + self.area.width * (x - left) / (
+            right - left
+        ), self.area.bottom - self.area.height * share
+
+    def curve(
+        self, xs: Sequence[float], ys: Sequence[float], colour: Colour, key: str, width: float = 5
+    ) -> None:
+        kept = np.unique(np.linspace(0, len(xs) - 1, min(len(xs), MOST_POINTS)).round().astype(int))
+        self.canvas.curve([self.place(xs[i], ys[i]) for i in kept], colour, width, key=key)
+
+    def dot(self, x: float, y: float, colour: Colour, radius: float = 11, key: object = None) -> None:
+        left, top = self.place(x, y)
+        box = Rect(left - radius, top - radius, 2 * radius, 2 * radius)
+        self.canvas.panel(box, colour, radius=radius, order=OVERLAY + 1, when=(0.7, 1), key=key)
+
+
+def draw_axes(
+    canvas: Canvas,
+    area: Rect,
+    across: dict[float, str],
+    up: dict[float, str],
+    x_name: str,
+    y_name: str,
+    margin: float = 110,
+) -> Plot:
+    """`across` and `up` give each tick its text; the first and last ticks are the ends of the axes."""
+    theme, below = canvas.theme, 86 if x_name else 48
+    inner = Rect(area.x + margin, area.y + 58, area.width - margin - 44, area.height - 58 - below)
+    plot = Plot(canvas, inner, (min(across), max(across)), (min(up), max(up)))
+    canvas.label(y_name, (area.x, area.y + 18), 30, theme.text, "bold", align=LEFT)
+    for value, text in up.items():
+        _, y = plot.place(0, value)
+        canvas.line((inner.x, y), (inner.right, y), theme.outline.faded(0.55), 1.5, order=OVERLAY - 1)
+        canvas.label(text, (inner.x - 16, y), colour=theme.muted, font="code", align=RIGHT)
+    for value, text in across.items():
+        canvas.label(text, (plot.place(value, 0)[0], inner.bottom + 32), colour=theme.muted, font="code")
+    if x_name:
+        canvas.label(x_name, (inner.centre[0], inner.bottom + 68), colour=theme.muted)
+    return plot
+
+
+def draw_small_grid(
+    canvas: Canvas,
+    area: Rect,
+    shares: Floats,
+    address: Address,
+    masked: bool,
+    when: Span,
+    wrong: Collection[int] = (),
+) -> Rect:
+    """One head's shares [query, key] as shades alone. Returns the room that it took."""
+    theme, (rows, columns) = canvas.theme, shares.shape
+    cell = min(area.width / columns, area.height / rows, 64)
+    taken = area.centred(cell * columns, cell * rows)
+    for query, row in enumerate(taken.rows(rows)):
+        for key, box in enumerate(row.columns(columns)):
+            box, at = box.inset(min(1.5, cell / 12)), Address(address.name, (*address.at, query, key))
+            if masked and key > query:
+                canvas.panel(box, edge=theme.outline, line=1, radius=3, hatched=True, when=when, address=at)
+            else:
+                fill = share_colour(
+                    theme.plate, theme.wrong if query in wrong else theme.beam, float(shares[query, key])
+                )
+                canvas.panel(box, fill, radius=3, when=when, address=at)
+    return taken

@@ -1,0 +1,34 @@
+"""The top of a board."""
+
+from breach.scene.buffers import draw_buffers
+from breach.scene.canvas import Canvas
+from breach.scene.items import Span
+from breach.scene.rect import Rect
+from breach.scene.show import Show
+from breach.scene.text import BODY, Text, elide
+
+WIDEST = 1700
+
+
+def open_board(
+    canvas: Canvas, title: str, show: Show | None = None, written: int = 0, reading: int | None = None
+) -> Rect:
+    """Draws the buffers of `show` and a title that says where the numbers are from. Returns the room left."""
+    if show:
+        draw_buffers(canvas, show, written, reading=reading)
+    strip = canvas.take_top(70)
+    canvas.label(
+        elide(Text(title, "bold", BODY), strip.width, canvas.measure),
+        strip.centre,
+        BODY,
+        canvas.theme.muted,
+        "bold",
+        key="board",
+    )
+    return canvas.stage.centred(min(canvas.stage.width, WIDEST), canvas.stage.height - 16)
+
+
+def in_turn(index: int, count: int) -> Span:
+    """The parts of a board arrive one after another, in reading order."""
+    start = 0.2 + 0.55 * index / max(count - 1, 1)
+    return start, start + 0.25

@@ -1,0 +1,148 @@
+"""A Frame: one moment of a beat, in pixels, as a pure function of its inputs."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breach.model.trace import Floats
+from breach.scene.beat import Beat
+from breach.scene.camera import Doubles, Orbit
+from breach.scene.canvas import Canvas, Picture
+from breach.scene.caption import draw_caption
+from breach.scene.declutter import label_visibility
+from breach.scene.items import Item, Kind
+from breach.scene.move import GLIDE, Move
+from breach.scene.rect import Rect
+from breach.scene.text import Measure
+from breach.scene.theme import Colour, theme_named
+from breach.scene.view import Style
+
+CANVAS_HEIGHT, CANVAS_WIDTH = 1080, 1440
+# However large the text is set, the canvas keeps this much room.
+LEAST_HEIGHT, LEAST_WIDTH = 830, 1240
+UNSEEN = 0.004
+
+
+@dataclass(frozen=True)
+class Viewport:
+    width: int
+    height: int
+    measure: Measure
+
+    def unit(self, style: Style) -> float:
+        """Pixels to one canvas unit."""
+        usual = min(self.height / CANVAS_HEIGHT, self.width / CANVAS_WIDTH)
+        return min(usual * style.text_scale, self.height / LEAST_HEIGHT, self.width / LEAST_WIDTH)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The items in painting order. Corners are in pixels; widths and text sizes in canvas units."""
+
+    width: int
+    height: int
+    unit: float
+    background: Colour
+    stage: Rect  # the deck fades out beyond it
+    items: tuple[Item, ...]
+    kinds: NDArray[np.uint8]  # [item]
+    corners: Doubles  # [item, corner, (x·w, y·w, w)]
+    looks: Doubles  # [item, 12]: two colours and the style
+    opacity: Doubles  # [item]
+    on_deck: Doubles  # [item], 1 on the deck and 0 on the canvas
+    flow: Doubles  # [item], how far a new item has come; 1 at rest
+    values: Floats  # every tile's cells
+
+    def labels(self) -> list[tuple[Item, Rect]]:
+        boxes = zip(self.items, self.corners[:, :, :2].tolist(), strict=True)
+        return [(item, Rect(a[0], a[1], b[0] - a[0], c[1] - a[1])) for item, (a, b, c) in boxes if item.text]
+
+
+def frame(
+    beat: Beat, viewport: Viewport, style: Style, progress: float = 1.0, previous: Beat | None = None
+) -> Frame:
+    """`progress` runs from 0, where `previous` still stands, to 1, where the beat is held."""
+    held = progress >= 1 or style.reduced_motion
+    progress = 1.0 if held else progress
+    unit = viewport.unit(style)
+    move = _move(beat if held else previous, beat, viewport, replace(style, orbit=Orbit()))
+
+    glide = float(_ease(np.array(progress / GLIDE[1])))
+    stage = Rect(*(a + (b - a) * glide for a, b in zip(move.before.stage, move.after.stage, strict=True)))
+    camera = move.camera_at(glide).orbited(style.orbit, stage)
+    come = np.clip((progress - move.spans[:, 0]) / (move.spans[:, 1] - move.spans[:, 0]), 0, 1)
+    eased = _ease(come)
+    corners = _blend(move.start.seen_by(camera), move.end.seen_by(camera), eased[:, None, None])
+    looks = _blend(move.start.looks, move.end.looks, eased[:, None])
+    on_deck = _blend(move.start.on_deck.astype(float), move.end.on_deck.astype(float), eased)
+    # What grows out of a place is solid almost at once, so that the growing shows.
+    grows = move.new & (move.start.corners != move.end.corners).any(axis=(1, 2))
+    opacity = np.where(grows, move.end.looks[:, 12] * np.minimum(come * 5, 1), looks[:, 12])
+
+    labels = np.flatnonzero((move.kinds == Kind.LABEL) & (opacity > UNSEEN))
+    boxes = looks[labels, 8:12].copy()
+    boxes[:, :2] += corners[labels, 0, :2] / corners[labels, 0, 2:]
+    opacity[labels] *= label_visibility(boxes, on_deck[labels] > 0.5, opacity[labels], stage)
+    corners[labels] = _box_corners(boxes)
+    corners[:, :, :2] *= unit
+    if held:  # text at rest sits on whole pixels, where it is sharpest
+        corners[labels] += np.round(corners[labels, :1]) - corners[labels, :1]
+
+    in_front = (corners[:, :, 2].min(axis=1) > 0.05) | (move.kinds == Kind.FLOOR)
+    order = np.lexsort((-corners[:, :, 2].sum(axis=1), move.kinds, move.depths))
+    order = order[((opacity > UNSEEN) & in_front)[order]]
+    return Frame(
+        viewport.width,
+        viewport.height,
+        unit,
+        theme_named(style.theme).background,
+        Rect(*(side * unit for side in stage)),
+        tuple(move.items[index] for index in order),
+        move.kinds[order],
+        corners[order],
+        looks[order, :12],
+        opacity[order],
+        on_deck[order],
+        np.where(move.new, come, 1.0)[order],
+        move.values,
+    )
+
+
+@lru_cache(maxsize=8)
+def picture(beat: Beat, viewport: Viewport, style: Style) -> Picture:
+    unit = viewport.unit(style)
+    theme = theme_named(style.theme)
+    canvas = Canvas(viewport.width / unit, viewport.height / unit, theme, viewport.measure, style.bare)
+    if style.captions and not style.bare:
+        draw_caption(canvas, beat.caption, beat.asks)
+    beat.draw(canvas)
+    drawn = canvas.finish()
+    if drawn.camera and beat.orbit:
+        return replace(drawn, camera=drawn.camera.orbited(beat.orbit, drawn.stage))
+    return drawn
+
+
+@lru_cache(maxsize=4)
+def _move(previous: Beat | None, beat: Beat, viewport: Viewport, style: Style) -> Move:
+    after = picture(beat, viewport, style)
+    # A clip opens on a whole picture, since slide programs show its first frame as the poster.
+    return Move.between(picture(previous, viewport, style) if previous else after, after)
+
+
+def _ease(amount: Doubles) -> Doubles:
+    amount = np.clip(amount, 0, 1)
+    return amount * amount * (3 - 2 * amount)
+
+
+def _blend(start: Doubles, end: Doubles, amount: Doubles) -> Doubles:
+    return start + (end - start) * amount
+
+
+def _box_corners(boxes: Doubles) -> Doubles:
+    corners = np.ones((len(boxes), 3, 3))
+    corners[:, :, :2] = boxes[:, None, :2]
+    corners[:, 1, 0] += boxes[:, 2]
+    corners[:, 2, 1] += boxes[:, 3]
+    return corners

@@ -1,0 +1,100 @@
+"""The move from one picture to the next, laid out as arrays so that any moment of it is cheap."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breach.model.trace import Floats
+from breach.scene.camera import Camera, Doubles
+from breach.scene.canvas import Picture
+from breach.scene.items import Item, Kind, Span
+
+GLIDE: Span = (0.0, 0.65)
+ARRIVE: Span = (0.3, 0.7)
+LEAVE: Span = (0.0, 0.3)
+# Text goes quickly, so that the text that replaces it never lands on top of it.
+TEXT_LEAVES: Span = (0.0, 0.14)
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Every item at one end of the move."""
+
+    corners: Doubles  # [item, corner, xyz]; on the canvas, (x, y, 1)
+    on_deck: NDArray[np.bool_]  # [item]
+    looks: Doubles  # [item, 13]: two colours, the style, the opacity
+
+    @classmethod
+    def of(cls, items: list[Item]) -> "Pose":
+        corners = [item.corners if item.on_deck else [(*at, 1) for at in item.corners] for item in items]
+        looks = [(*item.colour, *item.second, *item.style, item.opacity) for item in items]
+        return cls(
+            np.array(corners, dtype=float).reshape(-1, 3, 3),
+            np.array([item.on_deck for item in items], dtype=bool),
+            np.array(looks, dtype=float).reshape(-1, 13),
+        )
+
+    def seen_by(self, camera: Camera) -> Doubles:
+        return np.where(self.on_deck[:, None, None], camera.project(self.corners), self.corners)
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    before: Picture
+    after: Picture
+    items: tuple[Item, ...]
+    start: Pose
+    end: Pose
+    spans: Doubles  # [item, (from, to)]
+    new: NDArray[np.bool_]
+    kinds: NDArray[np.uint8]
+    depths: Doubles
+    values: Floats  # every tile's cells, end to end
+
+    @classmethod
+    def between(cls, before: Picture, after: Picture) -> "Move":
+        paths = list(_paths(before, after))
+        items = [end for _, end, _ in paths]
+        start, end = Pose.of([start for start, _, _ in paths]), Pose.of(items)
+        tiles = {index: item.values for index, item in enumerate(items) if item.values is not None}
+        offsets = np.cumsum([0, *(cells.size for cells in tiles.values())])[:-1]
+        # A tile's size and its place among the values are whole numbers that must not blend.
+        for pose in (start, end):
+            pose.looks[list(tiles), 8:10] = end.looks[list(tiles), 8:10]
+            pose.looks[list(tiles), 10] = offsets
+        return cls(
+            before,
+            after,
+            tuple(items),
+            start,
+            end,
+            spans=np.array([span for _, _, span in paths], dtype=float).reshape(-1, 2),
+            new=start.looks[:, 12] == 0,
+            kinds=np.array([item.kind for item in items], dtype=np.uint8),
+            depths=np.array([item.depth for item in items], dtype=float),
+            values=np.concatenate(
+                [np.zeros(0), *(cells.ravel() for cells in tiles.values())], dtype=np.float32
+            ),
+        )
+
+    def camera_at(self, amount: float) -> Camera:
+        start = self.before.camera or self.after.camera or Camera()
+        return start.towards(self.after.camera or start, amount)
+
+
+def _paths(before: Picture, after: Picture) -> Iterator[tuple[Item, Item, Span]]:
+    """Each item as it starts, as it ends, and when it goes from one to the other."""
+    earlier: dict[Hashable, list[Item]] = {}
+    for item in before.items:
+        earlier.setdefault(item.identity, []).append(item)
+    for item in after.items:
+        if twins := earlier.get(item.identity):
+            twin = twins.pop(0)
+            yield twin, item, (item.when if twin.corners == item.corners or item.birth else None) or GLIDE
+        else:
+            yield replace(item, opacity=0.0, corners=item.birth or item.corners), item, item.when or ARRIVE
+    for gone in earlier.values():
+        for item in gone:
+            yield item, replace(item, opacity=0.0), TEXT_LEAVES if item.kind is Kind.LABEL else LEAVE

@@ -1,0 +1,39 @@
+"""Finding beats and moments in a timeline from what a user typed."""
+
+from breach.errors import InputError
+from breach.scene.beats import beat_named, split_name
+from breach.scene.show import Show
+from breach.scene.timeline import Timeline
+
+
+def from_to(timeline: Timeline, first: str | None, last: str | None) -> Timeline:
+    """Each end is a beat's name, or its number from 1."""
+    return timeline.between(_index(timeline, first, 0), _index(timeline, last, len(timeline.beats) - 1))
+
+
+def _index(timeline: Timeline, beat: str | None, usual: int) -> int:
+    names = [each.name for each in timeline.beats]
+    if beat is None:
+        return usual
+    beat = beat.strip().lower()
+    if beat.isdecimal() and 1 <= int(beat) <= len(names):
+        return int(beat) - 1
+    for name in (beat, f"{beat}-0"):
+        if name in names:
+            return names.index(name)
+    raise InputError(f'"{beat}" is not one of these {len(names)} beats: {", ".join(names)}.')
+
+
+def moment_at(timeline: Timeline, at: str, show: Show) -> tuple[Timeline, float | None]:
+    """Any beat can be a picture, whether or not the timeline holds it."""
+    at = at.strip().lower()
+    try:
+        return timeline, float(at.removesuffix("s"))
+    except ValueError:
+        pass
+    if held := [beat for beat in timeline.beats if beat.name == at]:
+        return Timeline((held[0],)), None
+    slot, slots = split_name(at)[1], max(len(show.codes), len(show.writes))
+    if slot is not None and slot >= slots:
+        raise InputError(f"This run has no slot {slot}. Its slots are 0 to {slots - 1}.")
+    return Timeline((beat_named(at, show),)), None

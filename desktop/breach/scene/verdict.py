@@ -1,0 +1,62 @@
+"""What the model was asked to do and how it did, in words that follow the run."""
+
+from breach.model.experiments import HeadId
+from breach.model.spec import EOS
+from breach.scene.heads import shares_of
+from breach.scene.show import Show
+from breach.scene.words import counted, token_name
+
+JOBS = {
+    "mirror": "write {} backwards",
+    "copy": "write {} again",
+    "sort": "sort {}",
+    "rotate": "move the first to the end",
+}
+
+
+def job_of(show: Show) -> str:
+    job = JOBS.get(show.spec.task or "")
+    return (
+        f"The job: {job.format('it' if len(show.codes) == 1 else 'them')}." if job else "What will it write?"
+    )
+
+
+def mistake_at(show: Show, step: int) -> str:
+    """A sentence to append to a caption; empty if the step is right."""
+    answer = show.trace.answer
+    if answer is None or step not in show.trace.wrong_steps:
+        return ""
+    if step >= len(answer):
+        return " It is past the end."
+    return f" It should be {token_name(show.spec, answer[step])}."
+
+
+def verdict(show: Show, head: HeadId) -> str:
+    trace, count = show.trace, len(show.codes)
+    if trace.wrong_steps:
+        return _failure(show)
+    if not trace.ended:
+        return f"It never wrote {token_name(show.spec, EOS)}, and was stopped after {len(trace.picks)} steps."
+    read = shares_of(trace, head)[:-1].argmax(axis=1).tolist()
+    stays = "Each slot’s strongest beam stays."
+    if count > 1 and read == list(range(count))[::-1]:
+        return f"{stays} Together they make an X."
+    if count > 1 and read == list(range(count)):
+        return f"{stays} They run side by side."
+    if count > 1 and show.spec.task == "mirror":
+        return "The answer is right, but this head’s beams make no clean X."
+    return f"{stays} It shows where this head looked most."
+
+
+def _failure(show: Show) -> str:
+    trace, answer = show.trace, show.trace.answer or ()
+    first, written, wanted = trace.wrong_steps[0], len(trace.output), len(answer) - 1
+    if not trace.ended:
+        ending = " It never stops."
+    elif written != wanted:
+        ending = f" It writes {counted(written, show.noun)}, not {wanted}."
+    else:
+        wrong = len(trace.wrong_steps)
+        ending = f" {wrong} of {wanted} {'is' if wrong == 1 else 'are'} wrong."
+    right = token_name(show.spec, answer[first])
+    return f"It goes wrong at slot {first}: {show.writes[first]}, not {right}.{ending}"

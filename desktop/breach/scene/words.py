@@ -1,0 +1,45 @@
+"""Numbers and tokens as captions and labels print them."""
+
+from collections.abc import Sequence
+
+from breach.model.spec import DEFAULT_TOKENS, Spec
+
+LONGEST_TOKEN = 10
+
+
+def token_name(spec: Spec, token: int) -> str:
+    name = " ".join(spec.tokens[token].split()) or "␣"
+    return name if len(name) <= LONGEST_TOKEN else name[: LONGEST_TOKEN - 1] + "…"
+
+
+def token_names(spec: Spec, tokens: Sequence[int]) -> list[str]:
+    return [token_name(spec, token) for token in tokens]
+
+
+def noun(spec: Spec) -> str:
+    """What a row of this model is made of."""
+    return "code" if spec.tokens == DEFAULT_TOKENS else "token"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Never rounds to 0% or 100% a share that is not quite that."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    if share >= 0.9995:
+        return ">99.9%"
+    if share >= 0.995:
+        return f"{share:.1%}"
+    return "<1%" if share < 0.005 else f"{share:.0%}"
+
+
+def spoken_percent(share: float) -> str:
+    return percent(share).replace(">", "over ").replace("<", "under ")
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    """With a real minus sign, and none on zero."""
+    return f"{value:z.{decimals}f}".replace("-", "−")
