@@ -1,0 +1,1 @@
+"""From pixels to files: PNG, numbered PNGs, MP4, WebM and GIF."""

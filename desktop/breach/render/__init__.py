@@ -1,0 +1,1 @@
+"""From a Frame to pixels, with OpenGL 3.3 core. Knows nothing of Transformers."""

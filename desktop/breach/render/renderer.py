@@ -1,0 +1,100 @@
+"""Draws a Frame into the bound framebuffer. It lives as long as its GL context."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+from OpenGL.GL.shaders import compileShader
+
+from breach.errors import BreachError
+from breach.render.atlas import Atlas
+from breach.render.textures import Texture
+from breach.resources import SHADERS
+from breach.scene.frame import Frame
+from breach.scene.items import Kind
+
+# As the shaders have them.
+ITEMS_A_ROW, TEXELS_AN_ITEM, VALUES_A_ROW = 256, 6, 2048
+SAMPLERS = ("items", "values", "atlas")
+
+
+@dataclass(frozen=True)
+class Program:
+    name: int
+    uniforms: dict[str, int]
+
+    @classmethod
+    def of(cls, kind: Kind) -> "Program":
+        name = GL.glCreateProgram()
+        for suffix, stage in (("vert", GL.GL_VERTEX_SHADER), ("frag", GL.GL_FRAGMENT_SHADER)):
+            parts = (SHADERS / f"{stem}.{suffix}" for stem in ("common", kind.name.lower()))
+            GL.glAttachShader(name, compileShader("".join(part.read_text("utf-8") for part in parts), stage))
+        GL.glLinkProgram(name)
+        if not GL.glGetProgramiv(name, GL.GL_LINK_STATUS):
+            raise BreachError(
+                f"The graphics driver refused a shader: {GL.glGetProgramInfoLog(name).decode()}"
+            )
+        GL.glUseProgram(name)
+        for slot, sampler in enumerate(SAMPLERS):
+            GL.glUniform1i(GL.glGetUniformLocation(name, sampler), slot)
+        uniforms = ("first_item", "viewport", "unit", "flip", "stage")
+        return cls(name, {uniform: GL.glGetUniformLocation(name, uniform) for uniform in uniforms})
+
+
+class Renderer:
+    def __init__(self) -> None:
+        self._vertex_array = GL.glGenVertexArrays(1)
+        self._programs = [Program.of(kind) for kind in Kind]
+        self._items = Texture(0, GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT, GL.GL_NEAREST)
+        self._values = Texture(1, GL.GL_R32F, GL.GL_RED, GL.GL_FLOAT, GL.GL_NEAREST)
+        self._atlas = Atlas(2)
+        self._uploaded: object = None
+
+    def draw(self, frame: Frame, *, top_down: bool = False, transparent: bool = False) -> None:
+        """`top_down` turns the picture over, so that glReadPixels gives its top row first."""
+        self._items.fill(self._table(frame).reshape(-1, 4), ITEMS_A_ROW * TEXELS_AN_ITEM)
+        self._values.bind()
+        if frame.values is not self._uploaded:
+            self._values.fill(frame.values, VALUES_A_ROW)
+            self._uploaded = frame.values
+
+        GL.glViewport(0, 0, frame.width, frame.height)
+        GL.glClearColor(*((0, 0, 0, 0) if transparent else frame.background))
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glBindVertexArray(self._vertex_array)
+
+        stage = frame.stage
+        low = stage.y if top_down else frame.height - stage.bottom
+        for program in self._programs:
+            GL.glUseProgram(program.name)
+            GL.glUniform2f(program.uniforms["viewport"], frame.width, frame.height)
+            GL.glUniform1f(program.uniforms["unit"], frame.unit)
+            GL.glUniform1f(program.uniforms["flip"], -1 if top_down else 1)
+            GL.glUniform4f(program.uniforms["stage"], stage.x, low, stage.right, low + stage.height)
+
+        changes = np.flatnonzero(np.diff(frame.kinds.astype(int), prepend=-1, append=-1)).tolist()
+        for first, end in pairwise(changes):
+            program = self._programs[frame.kinds[first]]
+            GL.glUseProgram(program.name)
+            GL.glUniform1i(program.uniforms["first_item"], first)
+            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, end - first)
+
+    def _table(self, frame: Frame) -> NDArray[np.float32]:
+        """[item, texel, 4], as common.vert reads it."""
+        table = np.empty((len(frame.items), TEXELS_AN_ITEM, 4), np.float32)
+        table[:, :3, :3] = frame.corners
+        table[:, :3, 3] = np.stack([frame.opacity, frame.on_deck, frame.flow], axis=1)
+        table[:, 3:] = frame.looks.reshape(-1, 3, 4)
+
+        labels = np.flatnonzero(frame.kinds == Kind.LABEL)
+        places = self._atlas.places([item.text for item in frame.items if item.text], frame.unit)
+        spot, size, anchor = places[:, 0:2], places[:, 2:4], places[:, 4:6]
+        origin = frame.corners[labels, 0, :2] - anchor
+        origin[:, 1] += np.round((frame.corners[labels, 2, 1] - frame.corners[labels, 0, 1]) / 2)
+        table[labels, :3, :2] = origin[:, None] + size[:, None] * ((0, 0), (1, 0), (0, 1))
+        table[labels, 5] = np.hstack([spot, spot + size]) / self._atlas.size
+        return table

@@ -1,0 +1,24 @@
+// A vector or a table as cells: hue for sign, strength for size. style: columns, rows, first value.
+in vec2 uv;
+
+uniform sampler2D values;
+
+const int VALUES_A_ROW = 2048;
+
+void main() {
+  vec2 at = uv * style.xy;
+  vec2 cell = clamp(floor(at), vec2(0.0), style.xy - 1.0);
+  int index = int(style.z + 0.5) + int(cell.y * style.x + cell.x);
+  float value = texelFetch(values, ivec2(index % VALUES_A_ROW, index / VALUES_A_ROW), 0).r;
+
+  // Cells too small for a gap between them run together instead of shimmering.
+  vec2 size = pixels_per(at);
+  vec2 inside = min(at - cell, cell + 1.0 - at) * size;
+  float smaller = min(size.x, size.y);
+  float gap = clamp(0.09 * smaller - 0.7, -0.7, 1.6 * unit);
+  float cover = clamp(min(inside.x, inside.y) + 0.5 - gap, 0.0, 1.0);
+
+  vec3 hue = value > 0.0 ? colour.rgb : second.rgb;
+  vec4 zero = vec4(0.05, 0.055, 0.065, 0.11);
+  paint(mix(zero, vec4(hue, 1.0), abs(value)) * cover);
+}
