@@ -1,5 +1,6 @@
 """The `breach` command. Commands that draw import Qt themselves, so the others start quickly."""
 
+import signal
 import sys
 
 from breach.cli.app import app
@@ -7,6 +8,8 @@ from breach.errors import BreachError, InputError
 
 
 def main() -> None:
+    # A polite kill unwinds as Ctrl-C does, so that unfinished files are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="breach")
     except BreachError as error:

@@ -1,12 +1,53 @@
 """The list of commands."""
 
+from typing import Annotated
+
 import typer
 
+from breach.cli.beats import beats
 from breach.cli.decode import decode
+from breach.cli.doctor import doctor
 from breach.cli.evaluate import evaluate
+from breach.cli.export import export
+from breach.cli.options import Weights
+from breach.cli.show import open_on, show
 from breach.cli.train import train
+from breach.cli.viewing import Viewing
+from breach.errors import InputError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.command()(decode)
-app.command()(train)
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (show, decode, export, beats, train):
+    app.command()(command)
 app.command("eval")(evaluate)
+app.command()(doctor)
+
+
+@app.callback(invoke_without_command=True)
+def breach(
+    context: typer.Context,
+    weights: Weights = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A Transformer you can read. With no command, it opens the window.
+
+    Examples:
+
+    breach decode 1C 55 7A
+
+    breach export 1C 55 7A -o mirror.mp4
+    """
+    if version:
+        from importlib import metadata
+
+        print("breach", metadata.version("breach-protocol"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        open_on(Viewing(weights=weights))
+    elif weights:
+        raise InputError(
+            f"Put --weights after the command: breach {context.invoked_subcommand} --weights {weights}"
+        )

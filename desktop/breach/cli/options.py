@@ -17,7 +17,7 @@ Codes = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-Command = Callable[..., None]
+Command = Callable[..., object]
 
 
 def flag_group(name: str, gather: Callable[..., object]) -> Callable[[Command], Command]:
@@ -26,9 +26,9 @@ def flag_group(name: str, gather: Callable[..., object]) -> Callable[[Command], 
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def with_flags(**given: Any) -> None:
+        def with_flags(**given: Any) -> object:
             gathered = gather(**{flag: given.pop(flag) for flag in flags})
-            command(**given, **{name: gathered})
+            return command(**given, **{name: gathered})
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
         every = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *flags.values())]

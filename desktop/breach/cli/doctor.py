@@ -1,0 +1,66 @@
+"""`breach doctor`: what this machine can do, and the fix for what it cannot."""
+
+import typer
+
+import breach
+from breach.cli.options import Weights
+from breach.errors import BreachError
+from breach.render.application import require_display, start_qt
+
+
+def doctor(weights: Weights = None) -> None:
+    """Check the library, the weights, OpenGL, the video encoders and the display."""
+
+    def model() -> str:
+        from breach.scene.view import example_row
+
+        loaded = breach.load(weights)
+        trace = loaded.run(example_row(loaded.spec))
+        return f"{' '.join(trace.input)} gives {' '.join(trace.output)}"
+
+    healthy = True
+    checks = {
+        "library": _library,
+        "weights": model,
+        "OpenGL": _opengl,
+        "encoders": _encoders,
+        "display": _display,
+    }
+    for name, check in checks.items():
+        try:
+            print(f"ok      {name:9}{check()}")
+        except BreachError as error:
+            # Decoding and export work with no display, so a server is healthy without one.
+            healthy &= name == "display"
+            print(f"{'absent' if name == 'display' else 'FAILED':8}{name:9}{error}")
+    raise typer.Exit(0 if healthy else 1)
+
+
+def _library() -> str:
+    from breach.model.library import library
+
+    return f"loaded, with {library().kernels} kernels"
+
+
+def _opengl() -> str:
+    start_qt(window=False)
+    from breach.render.offscreen import Photographer, Surface
+
+    surface = Surface()
+    with surface.current():
+        Photographer(64, 64)
+    return surface.describe()
+
+
+def _encoders() -> str:
+    start_qt(window=False)
+    from breach.export.video import ENCODERS, require_encoder
+
+    for kind in ENCODERS:
+        require_encoder(kind)
+    return ", ".join(f"{kind.name} ({name})" for kind, (name, _) in ENCODERS.items())
+
+
+def _display() -> str:
+    require_display()
+    return "a window can open"

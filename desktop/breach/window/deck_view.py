@@ -1,0 +1,101 @@
+"""The deck in the window: it follows the session, and the mouse moves its camera."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from breach.scene.camera import Orbit
+from breach.scene.grid import HEAD_BUTTON
+from breach.scene.items import Address
+from breach.scene.picking import pick
+from breach.window.frame_view import FrameView
+from breach.window.session import Session
+
+DEGREES_A_PIXEL = 0.3
+ZOOM_A_NOTCH = 1.15
+
+
+class DeckView(FrameView):
+    typed = Signal(str)
+    hovered = Signal(object)  # the Address under the pointer, or None
+    clicked = Signal(object)
+
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session.frame, parent)
+        self._session = session
+        self._moment: object = None
+        self._held_at: QPointF | None = None
+        self._dragging = False
+        self.setAccessibleName("The deck")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(320, 200)
+        session.player.moved.connect(self._follow)
+        session.restyled.connect(self._follow)
+
+    def address_at(self, position: QPointF) -> Address | None:
+        point = position * self.devicePixelRatioF()
+        return pick(self.shown, point.x(), point.y()) if self.shown else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held_at, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held_at is None:
+            self.hovered.emit(self.address_at(event.position()))
+            return
+        moved = event.position() - self._held_at
+        if not self._dragging and moved.manhattanLength() < QApplication.startDragDistance():
+            return
+        self._held_at, self._dragging = event.position(), True
+        orbit = self._session.view.style.orbit
+        if (
+            event.buttons() == Qt.MouseButton.LeftButton
+            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            orbit = orbit.turned(-moved.x() * DEGREES_A_PIXEL, moved.y() * DEGREES_A_PIXEL)
+        elif self.shown:
+            moved *= self.devicePixelRatioF() / self.shown.unit
+            orbit = orbit.panned(moved.x(), moved.y())
+        self._session.restyle(orbit=orbit)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        was_click = self._held_at is not None and not self._dragging
+        self._held_at = None
+        if was_click and event.button() == Qt.MouseButton.LeftButton:
+            address = self.address_at(event.position())
+            if address and address.name == HEAD_BUTTON:
+                self._session.choose(head=address.at[0])
+            else:
+                self.clicked.emit(address)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.address_at(event.position()) is None:
+            self._session.restyle(orbit=Orbit())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.shown:
+            point = (
+                event.position() * self.devicePixelRatioF() - QPointF(*self.shown.stage.centre)
+            ) / self.shown.unit
+            factor = ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
+            self._session.restyle(orbit=self._session.view.style.orbit.zoomed(factor, point.x(), point.y()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        if event.text().isalnum() and not event.modifiers() & commands:
+            self.typed.emit(event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def _follow(self) -> None:
+        """Redraws only when the picture would differ."""
+        player, style = self._session.player, self._session.view.style
+        moment = player.timeline, player.timeline.moment(player.seconds, style), style
+        if moment != self._moment:
+            self._moment = moment
+            self.setAccessibleDescription(player.beat.caption)
+            self.update()

@@ -1,0 +1,209 @@
+"""Choosing what to export, with a preview."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from breach.errors import InputError
+from breach.export.job import LONGEST_SECONDS, MOST_FPS, Format, Job, parse_size
+from breach.scene.frame import Frame, Viewport
+from breach.scene.theme import THEMES
+from breach.scene.view import TEXT_SCALES
+from breach.window.frame_view import FrameView
+from breach.window.session import Session
+from breach.window.widgets import plain_label, side_by_side
+
+PREVIEW = (520, 340)
+FORMATS = {
+    "PNG picture": Format.PNG,
+    "MP4 video": Format.MP4,
+    "WebM video": Format.WEBM,
+    "GIF, looping": Format.GIF,
+    "Numbered PNGs": Format.FRAMES,
+}
+SIZES = ("1280x720", "1920x1080", "3840x2160", "7680x4320", "1440x1080", "1080x1080")
+CAPTIONS = ("In the picture", "Left out", "As a WebVTT file")
+
+
+@dataclass(frozen=True)
+class Preset:
+    format: Format
+    size: str
+    fps: int = 30
+    text_scale: float = TEXT_SCALES[0]
+
+
+PRESETS = {
+    "Slide video": Preset(Format.MP4, "1920x1080"),
+    "Slide picture": Preset(Format.PNG, "3840x2160"),
+    "4:3 projector video": Preset(Format.MP4, "1440x1080"),
+    "Blog picture": Preset(Format.PNG, "1400x900", text_scale=TEXT_SCALES[-1]),
+    "Blog GIF": Preset(Format.GIF, "700x450", 15, TEXT_SCALES[-1]),
+    "Poster, 8K": Preset(Format.PNG, "7680x4320"),
+}
+
+
+class ExportDialog(QDialog):
+    """It starts from what the window shows: the same row, head, camera, theme and moment."""
+
+    def __init__(self, session: Session, preset: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self._timeline, self._style, self._now = (
+            session.player.timeline,
+            session.view.style,
+            session.player.seconds,
+        )
+        beats = [f"{index + 1}. {beat.name}" for index, beat in enumerate(self._timeline.beats)]
+        self.preset, self.format = _choices(*PRESETS), _choices(*FORMATS)
+        self.pixels = _choices(*SIZES)
+        self.pixels.setEditable(True)
+        self.fps = QSpinBox(minimum=1, maximum=MOST_FPS)
+        self.first, self.last = _choices(*beats), _choices(*beats)
+        self.last.setCurrentIndex(len(beats) - 1)
+        self.length = QSpinBox(maximum=LONGEST_SECONDS, suffix=" s")
+        self.length.setSpecialValueText("As it plays")
+        self.theme, self.captions = _choices(*map(str.title, THEMES)), _choices(*CAPTIONS)
+        self.theme.setCurrentIndex(THEMES.index(self._style.theme))
+        self.captions.setCurrentIndex(0 if self._style.captions else 1)
+        self.text_size = _choices("Normal", "Large", "Largest")
+        self.per_step, self.bare = (
+            QCheckBox("One file for each step"),
+            QCheckBox("Bare: no buffers, buttons or caption"),
+        )
+        self.transparent = QCheckBox("Transparent background")
+        self._summary, self._problem = plain_label(role="muted"), plain_label(role="problem", wraps=True)
+        self._preview = FrameView(self._preview_frame)
+        self._preview.setAccessibleName("Preview")
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._save = self._buttons.addButton("Save as…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self._lay_out()
+
+        self.preset.setCurrentText(preset)
+        self._take_preset()
+        self.preset.currentIndexChanged.connect(self._take_preset)
+        for box in self.findChildren(QComboBox):
+            box.currentTextChanged.connect(self._refresh)
+        for spin in (self.fps, self.length):
+            spin.valueChanged.connect(self._refresh)
+        for check in self.findChildren(QCheckBox):
+            check.toggled.connect(self._refresh)
+        self._refresh()
+
+    def job(self, path: Path = Path()) -> Job:
+        kind, per_step = FORMATS[self.format.currentText()], _on(self.per_step)
+        timeline, single = self._timeline, kind is Format.PNG and not per_step
+        if not single:
+            timeline = timeline.between(self.first.currentIndex(), self.last.currentIndex())
+        if self.length.value() and kind is not Format.PNG:
+            timeline = timeline.fitted(self.length.value())
+        style = replace(
+            self._style,
+            theme=THEMES[self.theme.currentIndex()],
+            text_scale=TEXT_SCALES[self.text_size.currentIndex()],
+            captions=self.captions.currentIndex() == 0,
+            bare=self.bare.isChecked(),
+        )
+        return Job(
+            path,
+            kind,
+            timeline,
+            style,
+            parse_size(self.pixels.currentText()),
+            self.fps.value(),
+            at=self._now if single else None,
+            transparent=_on(self.transparent),
+            subtitles=self.captions.currentIndex() == 2,
+            per_step=per_step,
+        )
+
+    def _lay_out(self) -> None:
+        form = QFormLayout()
+        for name, widget in {
+            "&Preset": self.preset,
+            "&Format": self.format,
+            "&Size": self.pixels,
+            "F&rames a second": self.fps,
+            "Fr&om": self.first,
+            "&To": self.last,
+            "&Length": self.length,
+            "T&heme": self.theme,
+            "&Captions": self.captions,
+            "Te&xt size": self.text_size,
+        }.items():
+            form.addRow(name, widget)
+            widget.setAccessibleName(name.replace("&", ""))
+        for check in (self.per_step, self.bare, self.transparent):
+            form.addRow(check)
+        holder = QWidget()
+        holder.setFixedSize(*PREVIEW)
+        self._preview.setParent(holder)
+        right = QVBoxLayout()
+        for part in (holder, self._summary, self._problem):
+            right.addWidget(part)
+        right.addStretch()
+        right.addWidget(self._buttons)
+        QVBoxLayout(self).addLayout(side_by_side(form, 12, right))
+
+    def _take_preset(self) -> None:
+        preset = PRESETS[self.preset.currentText()]
+        self.format.setCurrentIndex(list(FORMATS.values()).index(preset.format))
+        self.pixels.setCurrentText(preset.size)
+        self.fps.setValue(preset.fps)
+        self.text_size.setCurrentIndex(TEXT_SCALES.index(max(preset.text_scale, self._style.text_scale)))
+
+    def _refresh(self) -> None:
+        kind = FORMATS[self.format.currentText()]
+        self.transparent.setEnabled(not kind.is_video)
+        self.per_step.setEnabled(kind is not Format.FRAMES)
+        for widget in (self.fps, self.length):
+            widget.setEnabled(kind is not Format.PNG)
+        for box in (self.first, self.last):
+            box.setEnabled(kind is not Format.PNG or _on(self.per_step))
+        try:
+            self._valid = job = self.job()
+        except InputError as error:
+            self._problem.setText(str(error))
+            self._save.setEnabled(False)
+            return
+        self._problem.clear()
+        self._save.setEnabled(True)
+        beats = len(job.timeline.beats)
+        moving = f"{job.timeline.seconds:.0f} seconds, {beats} of {len(self._timeline.beats)} beats"
+        self._summary.setText(
+            moving
+            if kind is not Format.PNG
+            else f"{beats} pictures"
+            if job.per_step
+            else "The moment on the deck"
+        )
+        scale = min(room / side for room, side in zip(PREVIEW, job.size, strict=True))
+        width, height = (max(round(side * scale), 1) for side in job.size)
+        self._preview.setGeometry((PREVIEW[0] - width) // 2, (PREVIEW[1] - height) // 2, width, height)
+        self._preview.update()
+
+    def _preview_frame(self, viewport: Viewport) -> Frame:
+        job = self._valid
+        return job.timeline.frame_at(job.timeline.seconds if job.at is None else job.at, viewport, job.style)
+
+
+def _choices(*texts: str) -> QComboBox:
+    box = QComboBox()
+    box.addItems(texts)
+    return box
+
+
+def _on(check: QCheckBox) -> bool:
+    return check.isEnabled() and check.isChecked()

@@ -1,0 +1,74 @@
+"""The buttons that choose a layer and a head."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QToolButton, QWidget
+
+from breach.model.experiments import depth
+from breach.scene.view import BLOCK_NAMES, Choice
+from breach.window.session import Session
+from breach.window.widgets import button, choices, empty, plain_label, side_by_side
+
+MOST_BUTTONS = 4
+
+
+class Selector(QWidget):
+    """One of a few numbered things: buttons, or a list where there are many."""
+
+    def __init__(self, thing: str, choose: Callable[[int], None]) -> None:
+        super().__init__()
+        self._thing, self._choose, self._count = thing, choose, 0
+        self._row = side_by_side(spacing=3)
+        self._buttons: list[QToolButton] = []
+        self._list: QComboBox | None = None
+        self.setLayout(self._row)
+
+    def show_choice(self, chosen: int, count: int) -> None:
+        if count != self._count:
+            self._build(count)
+        for index, each in enumerate(self._buttons):
+            each.setChecked(index == chosen)
+        if self._list:
+            self._list.setCurrentIndex(chosen)
+
+    def _build(self, count: int) -> None:
+        empty(self._row)
+        self._count, self._buttons, self._list = count, [], None
+        names = [f"{self._thing[0]}{index + 1}" for index in range(count)]
+        if count > MOST_BUTTONS:
+            self._list = choices(self._thing, *names)
+            self._list.activated.connect(self._choose)
+            self._row.addWidget(self._list)
+            return
+        for index, name in enumerate(names):
+            self._buttons.append(
+                button(name, f"{self._thing} {index + 1}", partial(self._choose, index), True)
+            )
+            self._row.addWidget(self._buttons[-1])
+
+
+class HeadButtons(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._name = plain_label(role="muted")
+        self._name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._name.setFixedWidth(160)
+        self._layers = Selector("Layer", lambda layer: session.choose(layer=layer))
+        self._heads = Selector("Head", lambda head: session.choose(head=head))
+        self._automatic = button("Auto", "Show the most telling head", session.choose, checkable=True)
+        self.setLayout(side_by_side(self._name, self._layers, 4, self._heads, 4, self._automatic))
+        session.player.moved.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        found, spec = self._session.head_in_view(), self._session.model.spec
+        self.setEnabled(found is not None)
+        if found:
+            head = found[1]
+            self._name.setText(BLOCK_NAMES[head.attention])
+            self._layers.show_choice(head.layer, depth(spec, head.attention))
+            self._heads.show_choice(head.head, spec.heads)
+            self._automatic.setChecked(self._session.view.choice(head.attention) == Choice())

@@ -1,0 +1,65 @@
+"""The Help menu: the keys, and what this program is."""
+
+from html import escape
+from importlib.metadata import version
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
+
+from breach.window.menus import Menus
+from breach.window.widgets import tell
+
+MOUSE = {
+    "Orbit": "Drag",
+    "Pan": "Shift-drag, or drag with the right button",
+    "Zoom": "Scroll",
+    "Reset camera": "Double-click the background",
+}
+ABOUT = """Breach Protocol {}: a Transformer you can read.
+
+Every number, beam and bar comes from a real model's run on your row.
+
+Free software under the MIT licence."""
+
+
+def add_help_actions(menus: Menus, window: QMainWindow) -> None:
+    menus.add("Help", "&Keys", lambda: _show_keys(window), "?", "F1")
+    menus.add("Help", "&About", lambda: tell(window, "About", ABOUT.format(version("breach-protocol"))))
+
+
+def _keys_in(menu: QMenu) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for action in menu.actions():
+        if isinstance(submenu := action.menu(), QMenu):
+            found |= _keys_in(submenu)
+        elif keys := action.shortcuts():
+            found[action.iconText()] = " or ".join(
+                key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys
+            )
+    return found
+
+
+def _show_keys(window: QMainWindow) -> None:
+    menus = {top.iconText(): top.menu() for top in window.menuBar().actions()}
+    groups = {title: _keys_in(menu) for title, menu in menus.items() if isinstance(menu, QMenu)} | {
+        "Mouse": MOUSE
+    }
+    rows = "".join(
+        f"<tr><td colspan=2><h3>{title}</h3></td></tr>"
+        + "".join(
+            f"<tr><td>{escape(name)}</td><td><b>{escape(key)}</b></td></tr>" for name, key in keys.items()
+        )
+        for title, keys in groups.items()
+    )
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Keys")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    page, close = QTextBrowser(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    page.setHtml(f"<table cellspacing=4 width=100%>{rows}</table>")
+    close.rejected.connect(dialog.close)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(page)
+    layout.addWidget(close)
+    dialog.resize(560, 600)
+    dialog.show()

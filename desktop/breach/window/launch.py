@@ -1,0 +1,25 @@
+"""Opens the window and runs it."""
+
+import signal
+
+from PySide6.QtWidgets import QApplication
+
+from breach.render.offscreen import Surface
+from breach.scene.show import Show
+from breach.window.main_window import MainWindow
+from breach.window.session import Session
+
+
+def open_window(application: QApplication, show: Show) -> MainWindow:
+    Surface().describe()  # says so now if there is no OpenGL 3.3, instead of showing a black window
+    application.setApplicationName("Breach Protocol")
+    window = MainWindow(application, Session(show))
+    window.show()
+    return window
+
+
+def run_until_closed(application: QApplication) -> None:
+    # Python handles no signal while Qt's loop waits, so Ctrl-C in the terminal would seem dead.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
+    application.exec()

@@ -1,0 +1,77 @@
+"""The window: it wires the parts together."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QIcon
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from breach.resources import ASSETS
+from breach.scene.theme import theme_named
+from breach.window import book, inspector
+from breach.window.controls import Controls
+from breach.window.deck_view import DeckView
+from breach.window.exporting import Exports
+from breach.window.help import add_help_actions
+from breach.window.look import dress
+from breach.window.menus import Menus, add_play_actions, add_row_actions, add_view_actions
+from breach.window.parts import Parts
+from breach.window.row_editor import RowField
+from breach.window.session import Session
+from breach.window.side_panel import SidePanel
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, application: QApplication, session: Session) -> None:
+        super().__init__()
+        self.setWindowTitle("Breach Protocol")
+        self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+        self._application, self.session = application, session
+        self._theme = ""
+        # Each is asked before the window closes, and may keep it open.
+        self.may_close: list[Callable[[], bool]] = []
+        application.setStyle("Fusion")
+        self._wear_theme()
+
+        self.menus = Menus(self)
+        self.deck, self.field = DeckView(session), RowField(session)
+        self.exports = Exports(self, session, self.menus)
+        add_row_actions(self.menus, session, self.field.start_typing)
+        add_play_actions(self.menus, session)
+        add_view_actions(self.menus, session)
+        self.side_panel = SidePanel(self.menus)
+        self.controls = Controls(session, self.menus, self.field)
+        parts = Parts(self, session, self.menus, self.deck, self.side_panel)
+        book.install(parts)
+        inspector.install(parts)
+        add_help_actions(self.menus, self)
+        self.menus["File"].addSeparator()
+        self.menus.add("File", "&Quit", self.close, "Ctrl+Q")
+
+        self._lay_out()
+        self.deck.typed.connect(self.field.start_typing)
+        self.field.finished.connect(self.deck.setFocus)
+        session.restyled.connect(self._wear_theme)
+        self.deck.setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(all(ask() for ask in self.may_close))
+
+    def _lay_out(self) -> None:
+        split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+        split.addWidget(self.deck)
+        split.addWidget(self.side_panel)
+        split.setStretchFactor(0, 1)
+        layout = QVBoxLayout(middle := QWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(split, 1)
+        layout.addWidget(self.controls)
+        self.setCentralWidget(middle)
+        room = self.screen().availableGeometry()
+        self.resize(min(1560, room.width()), min(920, room.height() - 30))
+
+    def _wear_theme(self) -> None:
+        if self._theme != self.session.view.style.theme:
+            self._theme = self.session.view.style.theme
+            dress(self._application, theme_named(self._theme))

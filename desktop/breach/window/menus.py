@@ -1,0 +1,129 @@
+"""Every action of the window, with its place in the menus and its key.
+
+No key is a bare letter or digit, since those spell codes.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+
+from breach.model.experiments import depth
+from breach.scene.camera import Orbit
+from breach.scene.theme import THEMES
+from breach.scene.view import TEXT_SCALES
+from breach.window.session import Session
+
+TITLES = ("&File", "&Row", "&Play", "&View", "&Teach", "&Model", "&Help")
+
+
+class Menus:
+    """`menus["View"]` is a menu; `menus.actions["Undo"]` is an action, by its name without the &."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in TITLES}
+        self.actions: dict[str, QAction] = {}
+
+    def __getitem__(self, title: str) -> QMenu:
+        return self._menus[title]
+
+    def add(self, menu: str | QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+        action = (self[menu] if isinstance(menu, str) else menu).addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.triggered.connect(lambda: run())
+        native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{action.iconText()} ({native})" if keys else action.iconText())
+        self._window.addAction(action)  # so that its key works while the menu bar is hidden
+        self.actions[text.replace("&", "").rstrip("…")] = action
+        return action
+
+    def add_switch(self, menu: str | QMenu, text: str, turn: Callable[[bool], object], *keys: str) -> QAction:
+        action: QAction = self.add(menu, text, lambda: turn(action.isChecked()), *keys)
+        action.setCheckable(True)
+        return action
+
+
+def add_row_actions(menus: Menus, session: Session, start_typing: Callable[[], object]) -> None:
+    clipboard = QApplication.clipboard()
+    menus.add("Row", "&Type a row", start_typing, "Ctrl+L")
+    menus.add("Row", "&Paste a row", lambda: session.enter_row(clipboard.text()), "Ctrl+V")
+    menus.add("Row", "&Random", session.randomise_row, "Ctrl+R")
+    menus.add("Row", "Remove the &last code", lambda: session.set_row(session.view.row[:-1]), "Backspace")
+    menus.add("Row", "&Clear", session.clear_row, "Ctrl+Backspace")
+    menus["Row"].addSeparator()
+    menus.add("Row", "&Undo", session.undo, "Ctrl+Z")
+    menus.add("Row", "Re&do", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+
+def add_play_actions(menus: Menus, session: Session) -> None:
+    player = session.player
+    menus.add("Play", "&Play or pause", player.toggle, "Space")
+    menus.add("Play", "&Next beat", player.step_forward, "Right", "PgDown")
+    menus.add("Play", "P&revious beat", player.step_back, "Left", "PgUp")
+    menus.add("Play", "F&irst beat", lambda: player.show_beat(0), "Home")
+    menus.add("Play", "&Last beat", lambda: player.show_beat(len(player.timeline.beats)), "End")
+    menus["Play"].addSeparator()
+    menus.add("Play", "&Faster", lambda: player.change_speed(1), "Ctrl+.")
+    menus.add("Play", "&Slower", lambda: player.change_speed(-1), "Ctrl+,")
+    menus.add_switch("Play", "L&oop", player.set_looping)
+
+
+def add_view_actions(menus: Menus, session: Session) -> None:
+    def cycle(part: str, by: int) -> None:
+        if found := session.head_in_view():
+            head, spec = found[1], session.model.spec
+            count = spec.heads if part == "head" else depth(spec, head.attention)
+            session.choose(**{part: (getattr(head, part) + by) % count})
+
+    menus.add("View", "Next &head", lambda: cycle("head", 1), "Down")
+    menus.add("View", "Previous h&ead", lambda: cycle("head", -1), "Up")
+    menus.add("View", "Next &layer", lambda: cycle("layer", 1), "Ctrl+Up")
+    menus.add("View", "&Most telling head", session.choose, "Ctrl+Down")
+    scores = menus.add_switch(
+        "View", "Raw &scores", lambda on: session.apply(replace(session.view, scores=on)), "Ctrl+U"
+    )
+    menus["View"].addSeparator()
+    _add_camera_actions(menus, session)
+    menus["View"].addSeparator()
+    light = menus.add_switch("View", "Light &theme", lambda on: session.restyle(theme=THEMES[on]), "Ctrl+T")
+    still = menus.add_switch("View", "Reduced m&otion", lambda on: session.restyle(reduced_motion=on))
+    captions = menus.add_switch("View", "C&aptions", lambda on: session.restyle(captions=on))
+    size_menu = menus["View"].addMenu("Te&xt size")
+    sizes = QActionGroup(size_menu)
+    for name, scale in zip(("&Normal", "&Large", "La&rgest"), TEXT_SCALES, strict=True):
+        action = sizes.addAction(menus.add(size_menu, name, partial(session.restyle, text_scale=scale)))
+        action.setCheckable(True)
+
+    def refresh() -> None:
+        style = session.view.style
+        scores.setChecked(session.view.scores)
+        light.setChecked(style.theme == "light")
+        still.setChecked(style.reduced_motion)
+        captions.setChecked(style.captions)
+        for action, scale in zip(sizes.actions(), TEXT_SCALES, strict=True):
+            action.setChecked(scale == style.text_scale)
+
+    session.restyled.connect(refresh)
+    session.changed.connect(refresh)
+    refresh()
+
+
+def _add_camera_actions(menus: Menus, session: Session) -> None:
+    camera = menus["View"].addMenu("&Camera")
+
+    def add(text: str, change: Callable[[Orbit], Orbit], *keys: str) -> None:
+        menus.add(camera, text, lambda: session.restyle(orbit=change(session.view.style.orbit)), *keys)
+
+    for name, x, y in (("Left", -1, 0), ("Right", 1, 0), ("Up", 0, -1), ("Down", 0, 1)):
+        add(f"Orbit {name.lower()}", partial(Orbit.turned, yaw=8 * x, pitch=-6 * y), f"Shift+{name}")
+        add(
+            f"Pan {name.lower()}",
+            partial(Orbit.panned, x=-60 * x, y=-60 * y),
+            f"Ctrl+Shift+{name}",
+        )
+    add("Zoom in", lambda orbit: orbit.zoomed(1.25), "Ctrl++", "Ctrl+=")
+    add("Zoom out", lambda orbit: orbit.zoomed(0.8), "Ctrl+-")
+    menus.add("View", "&Reset camera", lambda: session.restyle(orbit=Orbit()), "Ctrl+0")

@@ -1,0 +1,163 @@
+"""The state behind the window, and the named actions that menus, keys and buttons share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from breach.errors import InputError
+from breach.model.experiments import HeadId
+from breach.model.model import Model
+from breach.model.rows import format_row, parse_row, random_row
+from breach.scene.beats.empty import empty_deck
+from breach.scene.exhibit import Exhibit, Run
+from breach.scene.frame import Frame, Viewport
+from breach.scene.show import Show
+from breach.scene.timeline import Timeline, whole_run
+from breach.scene.view import Choice, View, example_row
+from breach.window.player import Player
+
+# Lays out the beats for a show: the whole run, or a lesson.
+Program = Callable[[Show], Timeline]
+MOST_UNDOS = 200
+
+
+class Session(QObject):
+    changed = Signal()  # the row, model, program or choice of head; the timeline is new
+    restyled = Signal()
+    refused = Signal(str)  # an action that changed nothing, and why
+    told = Signal(str)  # news for the status line
+
+    def __init__(self, show: Show) -> None:
+        super().__init__()
+        self.show = show
+        self.view = show.view
+        self.program: Program = whole_run
+        self.player = Player(whole_run(self.show), self)
+        self._undone: list[tuple[str, ...]] = []
+        self._redone: list[tuple[str, ...]] = []
+        self._place = ""  # the beat to come back to when an empty row is filled
+        self._random = np.random.default_rng()
+
+    @property
+    def model(self) -> Model:
+        return self.show.exhibit.model
+
+    @property
+    def row_text(self) -> str:
+        return format_row(self.view.row, self.model.spec)
+
+    def frame(self, viewport: Viewport) -> Frame:
+        return self.player.timeline.frame_at(self.player.seconds, viewport, self.view.style)
+
+    # The row
+
+    def set_row(self, row: tuple[str, ...]) -> bool:
+        before = self.view.row
+        if row == before:
+            return True
+        if not self.apply(self.view.with_row(row)):
+            return False
+        self._undone = [*self._undone[-MOST_UNDOS:], before]
+        self._redone.clear()
+        return True
+
+    def enter_row(self, text: str) -> bool:
+        try:
+            return self.set_row(parse_row(text, self.model.spec))
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+
+    def append_code(self, code: str) -> None:
+        self.set_row((*self.view.row, code))
+
+    def clear_row(self) -> None:
+        self.set_row(())
+
+    def randomise_row(self) -> None:
+        self.set_row(random_row(self.model.spec, self._random))
+
+    def undo(self) -> None:
+        self._swap_row(self._undone, self._redone)
+
+    def redo(self) -> None:
+        self._swap_row(self._redone, self._undone)
+
+    # The head
+
+    def head_in_view(self) -> tuple[int, HeadId] | None:
+        """The head that the buttons act on, and its beat: this one, or else the nearest with beams."""
+        beats, now = self.player.timeline.beats, self.player.index
+        order = [*range(now, len(beats)), *reversed(range(now))]
+        return next(((index, head) for index in order if (head := beats[index].head)), None)
+
+    def choose(self, layer: int | None = None, head: int | None = None) -> None:
+        """Changes one of the two. With neither, the most telling head is shown again."""
+        if not (found := self.head_in_view()):
+            return
+        index, shown = found
+        choice = (
+            Choice(layer, self.view.choice(shown.attention).head)
+            if head is None
+            else Choice(shown.layer, head)
+        )
+        if index != self.player.index:
+            self.player.show_beat(index)
+        self.apply(
+            self.view.choosing(
+                shown.attention, Choice() if layer is head is None else choice, self.model.spec
+            )
+        )
+
+    # Everything else
+
+    def restyle(self, **changes: object) -> None:
+        self.view = self.view.styled(**changes)
+        self.restyled.emit()
+
+    def use_model(self, model: Model, run: Run | None = None) -> bool:
+        """Keeps the row, the heads and the experiments, as far as the new model has them."""
+        view, spec = self.view, model.spec
+        if spec != self.model.spec:
+            row = view.row if spec.tokens == self.model.spec.tokens else ()
+            view = View(row or example_row(spec), scores=view.scores, style=view.style)
+        if spec.tokens != self.model.spec.tokens:
+            self._undone, self._redone = [], []
+        view = view if view.row else view.with_row(self.show.view.row)
+        return self.apply(view, replace(self.show.exhibit, model=model, run=run))
+
+    def restart(self) -> None:
+        """Plays the whole run from its start. A lesson keeps its place."""
+        if self.program is whole_run:
+            self.player.replay()
+
+    def follow(self, program: Program, index: int = 0) -> None:
+        """Puts another list of beats on the deck, held at `index`."""
+        self.program = program
+        self.apply(self.view if self.view.row else self.view.with_row(self.show.view.row))
+        self.player.show_beat(index)
+
+    def apply(self, view: View, exhibit: Exhibit | None = None) -> bool:
+        """Reruns the model for `view` and keeps the place. A view that is refused changes nothing."""
+        try:
+            if view.row:
+                show = Show((exhibit or self.show.exhibit).rerun(view), view)
+                timeline = self.program(show)
+            else:
+                show, timeline = self.show, Timeline((empty_deck(self.model.spec),))
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        place = self.player.beat.name or self._place
+        index = timeline.nearest(place, self.player.index)
+        self.show, self.view, self._place = show, view, place
+        self.player.load(timeline, index)
+        self.changed.emit()
+        return True
+
+    def _swap_row(self, source: list[tuple[str, ...]], sink: list[tuple[str, ...]]) -> None:
+        before = self.view.row
+        if source and self.apply(self.view.with_row(source.pop())):
+            sink.append(before)

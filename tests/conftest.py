@@ -1,0 +1,40 @@
+import pytest
+
+import breach
+from breach.render.application import start_qt
+from helpers import show_of
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path, monkeypatch):
+    """No test sees the user's settings or another test's."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    return breach.load()
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return start_qt(window=True)
+
+
+@pytest.fixture
+def window(qapp, qtbot, mirror):
+    """The real window, 1280 by 720, paused on its first beat."""
+    from breach.window.launch import open_window
+
+    opened = open_window(qapp, show_of(mirror))
+    opened.resize(1280, 720)
+    qtbot.waitExposed(opened)
+    opened.activateWindow()
+    qtbot.waitUntil(lambda: opened.isActiveWindow() and opened.deck.shown is not None)
+    yield opened
+    opened.session.player.pause()
+    opened.may_close.clear()
+    opened.close()
+    opened.deleteLater()
+    qtbot.wait(1)

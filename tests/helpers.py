@@ -1,0 +1,71 @@
+"""What tests of several layers share."""
+
+import os
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+from breach.scene.exhibit import Exhibit
+from breach.scene.frame import picture
+from breach.scene.show import Show
+from breach.scene.text import SMALLEST
+from breach.scene.view import EXAMPLE_ROW, View
+
+REPOSITORY = Path(__file__).parents[1]
+ASPECTS = [(1920, 1080), (1920, 1200), (1024, 768), (1080, 1080)]
+
+
+def show_of(model, row=EXAMPLE_ROW, **settings):
+    view = View(tuple(row.split() if isinstance(row, str) else row), **settings)
+    return Show(Exhibit.of(model, view), view)
+
+
+def strings(frame):
+    return [item.text.string for item, _ in frame.labels()]
+
+
+def layout_faults(frame):
+    """Labels that overlap, leave the frame or are too small for the back row."""
+    labels = [(item.text, box.inset(0.75)) for item, box in frame.labels()]
+    faults = [f"{text.string!r} is too small" for text, _ in labels if text.size < SMALLEST]
+    faults += [
+        f"{text.string!r} leaves the frame"
+        for text, box in labels
+        if box.x < 0 or box.y < 0 or box.right > frame.width or box.bottom > frame.height
+    ]
+    faults += [
+        f"{one.string!r} overlaps {other.string!r}"
+        for (one, a), (other, b) in combinations(labels, 2)
+        if a.x < b.right and b.x < a.right and a.y < b.bottom and b.y < a.bottom
+    ]
+    return faults
+
+
+def hidden_labels(frame, beat, viewport, style):
+    """Labels that the beat drew, and that were faded to make room for others."""
+    shown = {
+        id(item)
+        for item, opacity in zip(frame.items, frame.opacity, strict=True)
+        if opacity > 0.95 * item.opacity
+    }
+    return [
+        item.text.string
+        for item in picture(beat, viewport, style).items
+        if item.text and id(item) not in shown
+    ]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "breach", *map(str, arguments)]
+
+
+def environment(display=False, **more):
+    kept = {key: value for key, value in os.environ.items() if display or not key.endswith("DISPLAY")}
+    return kept | {"PYTHONPATH": str(REPOSITORY / "desktop")} | more
+
+
+def run_breach(*arguments, cwd=None, display=False, **variables):
+    """The real command, by default with no display."""
+    env = environment(display, **variables)
+    return subprocess.run(command(*arguments), cwd=cwd, env=env, capture_output=True, text=True, timeout=240)
