@@ -11,9 +11,9 @@ def show(viewing: Viewing) -> None:
 
 
 def open_on(viewing: Viewing) -> None:
-    from breach.scene.view import Style
+    from breach.window.settings import Settings
 
-    shown = viewing.show(Style())
+    shown = viewing.show(Settings().style())
     application = start_qt(window=True)
     from breach.window.launch import open_window, run_until_closed
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from breach.model.trace import Trace
 from breach.scene.canvas import BOTTOM, TOP
 from breach.scene.deck import Deck
 from breach.scene.floors import PLATE
@@ -16,9 +17,8 @@ LEAST_SPAN = 7.0
 ALMOST_SURE = 0.99999
 
 
-def shown_tokens(deck: Deck, step: int) -> list[int]:
+def shown_tokens(trace: Trace, step: int) -> list[int]:
     """Every token, or the likeliest where there are too many, in the order of the vocabulary."""
-    trace = deck.show.trace
     ranked = np.argsort(-trace.logits[step], kind="stable").tolist()
     pick = trace.picks[step]
     return sorted([pick, *(token for token in ranked if token != pick)][:MOST_BARS])
@@ -27,7 +27,7 @@ def shown_tokens(deck: Deck, step: int) -> list[int]:
 def draw_bars(deck: Deck, step: int, when: Span, close: bool = False) -> Point:
     """Returns the top of the bar that was picked. Close up, every bar is named."""
     canvas, theme, trace = deck.canvas, deck.canvas.theme, deck.show.trace
-    top, window, tokens = deck.decoder[-1], deck.windows["decoder"], shown_tokens(deck, step)
+    top, window, tokens = deck.decoder[-1], deck.windows["decoder"], shown_tokens(trace, step)
     pick, scores = trace.picks[step], deck.show.view.scores
     values = (trace.logits if scores else trace.probs)[step, tokens]
     heights = (values - values.min()) / (np.ptp(values) or 1) if scores else values

@@ -33,6 +33,8 @@ def draw_beam(
     if read not in deck.windows[lower.side] or asker not in deck.windows[upper.side]:
         return
     share = float(shares_of(deck.show.trace, head)[asker, read])
+    if share == 0:
+        return
     girth *= min(1, 9 / len(deck.windows[lower.side])) * (0.45 if faint else 1)
     start, end = lower.back(read), upper.front(asker)
     address = Address(attention_path(head.attention, head.layer) + ".weights", (head.head, asker, read))

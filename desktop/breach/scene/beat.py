@@ -22,9 +22,10 @@ class Beat:
     asks: bool = False  # the caption is a question to the room
     orbit: Orbit | None = None  # a turn of the camera that was saved with a lesson's step
     trains: Recipe | None = None  # the window runs this live when the beat is reached
+    lasts: float | None = None  # seconds, for one of many beats that share a caption
     name: str = ""
     rank: int = 1  # a shorter clip drops the lowest first
 
     @property
     def seconds(self) -> float:
-        return max(self.move + self.hold, len(self.caption) / CHARACTERS_A_SECOND)
+        return self.lasts or max(self.move + self.hold, len(self.caption) / CHARACTERS_A_SECOND)

@@ -7,11 +7,11 @@ from breach.scene.canvas import LEFT, Canvas
 from breach.scene.items import OVERLAY, Options, Point, Span
 from breach.scene.rect import Rect
 from breach.scene.show import Show
-from breach.scene.text import SMALLEST
+from breach.scene.text import SMALLEST, Text, elide
 from breach.scene.theme import Colour
-from breach.scene.words import counted
+from breach.scene.words import counted, token_names
 
-HEIGHT, GAP, NAME_WIDTH = 62.0, 8.0, 60.0
+HEIGHT, GAP, NAME_WIDTH = 62.0, 8.0, 64.0
 WRITTEN: Span = (0.72, 1.0)
 
 
@@ -33,14 +33,38 @@ def draw_buffers(
         _buffer(
             canvas, "out", outputs, show.writes[:written] + pending, size, writing, wrong[:written], source
         )
+        if show.trace.experiments:
+            strip = canvas.take_top(54).cut_top(6)[1].cut_left(outputs.x - canvas.stage.x)[1]
+            before = token_names(show.spec, show.exhibit.before.picks)
+            _buffer(
+                canvas,
+                "was",
+                strip,
+                before if written == len(show.writes) else before[:written],
+                size,
+                None,
+                (),
+                None,
+            )
         canvas.take_top(12)
+    if phrases := show.trace.experiments.describe(show.spec):
+        _banner(canvas, "Experiment: " + "; ".join(phrases), canvas.theme.accent)
     if show.spec.lengths and not show.spec.trained_on(len(show.codes)):
         shortest, longest = show.spec.lengths
         seen = f"{shortest} to {longest}" if shortest < longest else shortest
         length = counted(len(show.codes), show.noun)
-        notice = f"The model never saw a row of {length}. It learned on rows of {seen}."
-        strip = canvas.take_top(44)
-        canvas.label(notice, (strip.x, strip.y + 18), 30, canvas.theme.wrong, "bold", align=LEFT)
+        _banner(
+            canvas,
+            f"The model never saw a row of {length}. It learned on rows of {seen}.",
+            canvas.theme.wrong,
+        )
+
+
+def _banner(canvas: Canvas, words: str, colour: Colour) -> None:
+    strip = canvas.take_top(48)
+    words = elide(Text(words, "bold", 30), strip.width - 24, canvas.measure)
+    canvas.panel(Rect(strip.x, strip.y + 2, 7, 34), colour, radius=3)
+    canvas.label(words, (strip.x + 20, strip.y + 19), 30, colour, "bold", align=LEFT)
 
 
 def draw_cross(canvas: Canvas, at: Point, colour: Colour, **options: Unpack[Options]) -> None:

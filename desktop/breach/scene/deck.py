@@ -47,11 +47,12 @@ class Deck:
         opened: tuple[StackName, int] | None = None,
         windows: dict[StackName, range] | None = None,
         square_on: bool = False,
+        longest: int = 0,
     ) -> None:
         self.canvas, self.show, self.written = canvas, show, written
         trace, open_at = show.trace, dict([opened] if opened else [])
         # Seen from the side, the stacks stand far enough apart not to hide each other.
-        longest = max(len(show.codes) + 1, len(show.writes))
+        longest = max(len(show.codes) + 1, len(show.writes), longest)
         self._apart = 0.62 * longest + 1.3 if square_on else 0.95 * longest + 2.4
         self.encoder = floors_of(trace, "encoder", self._apart, open_at.get("encoder"))
         self.decoder = floors_of(trace, "decoder", self._apart, open_at.get("decoder"))
@@ -84,13 +85,16 @@ class Deck:
         dim: Collection[Floor] = (),
         rising: Span = (0.3, 0.9),
         ground: bool = True,
+        tiles: bool = True,
     ) -> None:
         """The camera frames the `lit` floors; `dim` ones are a faint setting, and the rest are left out."""
         if ground:
             self._ground()
         for floor in [*self.encoder, *self.decoder]:
             if floor in lit or floor in dim:
-                self._floor(floor, 1.0 if floor in lit else FADED, rising)
+                self._plate(floor, 1.0 if floor in lit else FADED)
+                if tiles:
+                    self._tiles(floor, 1.0 if floor in lit else FADED, rising)
         for floor in lit:
             box = floor.box(self.windows[floor.side])
             self.canvas.include(*((x, y, z) for x in box[0:2] for y in box[2:4] for z in box[4:6]))
@@ -196,7 +200,7 @@ class Deck:
         x, y, z = 2 * (len(self.show.codes) // 4 + 3), -SLAB, round(self._apart / 2) + 3
         self.canvas.ground(((-x, y, -z), (x, y, -z), (-x, y, z)), (2 * x, 2 * z), order=-1)
 
-    def _floor(self, floor: Floor, opacity: float, rising: Span) -> None:
+    def _plate(self, floor: Floor, opacity: float) -> None:
         canvas, theme, name = self.canvas, self.canvas.theme, (floor.side, floor.level)
         slots = self.filled(floor)
         if floor.is_cells:
@@ -217,11 +221,16 @@ class Deck:
                 opacity=opacity * (1 if slots else 0.6),
             )
 
-        stack = self.stack(floor.side)
+    def _tiles(self, floor: Floor, opacity: float, rising: Span) -> None:
+        canvas, stack, slots = self.canvas, self.stack(floor.side), self.filled(floor)
+        off = self.show.trace.experiments.memory_off if floor.is_memory else ()
         scale = full_strength(floor.values)
         stride = (rising[1] - rising[0]) / (len(stack) + 1)
         start = rising[0] + stride * floor.level
         for slot in slots:
+            if slot in off:
+                canvas.panel(floor.tile(slot), edge=canvas.theme.wrong, hatched=True, opacity=opacity)
+                continue
             canvas.tile(
                 floor.tile(slot),
                 folded(floor.values[slot]),

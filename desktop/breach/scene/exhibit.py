@@ -1,7 +1,6 @@
 """What there is to show."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -10,7 +9,9 @@ from breach.model.history import History
 from breach.model.model import EARLY, Model, load
 from breach.model.recipe import Recipe
 from breach.model.spec import Spec
+from breach.model.study import Step
 from breach.model.trace import Trace
+from breach.model.training import Trainer
 from breach.scene.view import View
 
 Age = Literal["untrained", "early", "loaded"]
@@ -26,6 +27,12 @@ class Run:
     history: History
     model: Model
     step: int
+    last_step: Step | None = None  # if it was taken in slow motion
+
+    @classmethod
+    def of(cls, trainer: Trainer) -> "Run":
+        history = trainer.history
+        return cls(trainer.recipe, history, trainer.model, history.steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +40,6 @@ class Exhibit:
     model: Model
     trace: Trace
     run: Run | None = None  # that the model came from, if it was trained here
-    # Runs that a lesson's steps make in front of the room. They never replace the model.
-    demonstrations: Mapping[Recipe, Run] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: Model, view: View, run: Run | None = None) -> "Exhibit":

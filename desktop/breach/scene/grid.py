@@ -7,7 +7,7 @@ from breach.model.experiments import HeadId
 from breach.scene.canvas import LEFT, RIGHT, Canvas
 from breach.scene.deck import slots_around
 from breach.scene.heads import attention_of, attention_path
-from breach.scene.items import Address, Span
+from breach.scene.items import LABELS, Address, Span
 from breach.scene.rect import Rect
 from breach.scene.show import Show
 from breach.scene.text import SMALLEST
@@ -134,6 +134,10 @@ def _heading(canvas: Canvas, show: Show, head: HeadId, area: Rect) -> Rect:
         box, chosen = Rect(strip.x + index * 76, strip.y + 4, 68, 44), index == head.head
         fill, edge = (theme.beam, theme.beam) if chosen else (theme.panel, theme.outline)
         canvas.panel(box, fill, edge, radius=9, key=("head", index), address=Address(HEAD_BUTTON, (index,)))
+        if head._replace(head=index) in show.trace.experiments.heads_off:
+            canvas.line(
+                (box.x + 5, box.bottom - 5), (box.right - 5, box.y + 5), theme.wrong, 4, order=LABELS + 1
+            )
         canvas.label(
             f"H{index + 1}",
             box.centre,

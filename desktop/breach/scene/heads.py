@@ -48,11 +48,15 @@ def telling_slot(trace: Trace, head: HeadId, slots: range | None = None) -> int:
 
 
 def _interest(trace: Trace, head: HeadId) -> float:
+    if head in trace.experiments.heads_off:
+        return -np.inf
     shares = shares_of(trace, head)
     sharpness = float(shares.max(axis=1).mean())
     if head.attention != "cross":
         favourites = shares.argmax(axis=1)
         variety, outgoing = len(set(favourites)) / len(shares), (favourites != np.arange(len(shares))).mean()
-        return float(0.35 * variety + 0.25 * outgoing - abs(sharpness - TELLING_SHARE))
+        return float(
+            0.4 * variety + 0.25 * outgoing + 2 * min(sharpness, TELLING_SHARE) - 2 * max(sharpness - 0.9, 0)
+        )
     holds_the_pick = np.equal.outer(trace.picks, trace.encoder.ids)
     return float((shares * holds_the_pick).sum(axis=1).mean()) + 0.01 * sharpness

@@ -7,7 +7,7 @@ from breach.scene.rect import Rect
 from breach.scene.text import SMALLEST
 
 
-def draw_legend(canvas: Canvas, waves: bool = False) -> None:
+def draw_legend(canvas: Canvas, meaning: str = "a cell is one number", waves: bool = False) -> None:
     """Takes a strip from the bottom of the stage."""
     theme, strip = canvas.theme, canvas.take_bottom(44)
     x, y = strip.x, strip.centre[1] + 4
@@ -16,7 +16,7 @@ def draw_legend(canvas: Canvas, waves: bool = False) -> None:
         canvas.label(string, (x, y), colour=theme.muted, align=LEFT, key="legend")
         return x + canvas.width_of(string, SMALLEST) + then
 
-    x = say("a cell is one number:  negative", 12)
+    x = say(f"{meaning}:  negative", 12)
     canvas.tile(Rect(x, y - 13, 182, 26), np.linspace(-1, 1, 7, dtype=np.float32)[None], 1, key="legend")
     x += 194
     x = say("positive", 56)

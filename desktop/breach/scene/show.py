@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from breach.model.experiments import AttentionName, HeadId
+from breach.model.experiments import ATTENTIONS, AttentionName, HeadId
 from breach.model.model import Model
 from breach.model.spec import Spec
 from breach.model.trace import Trace
@@ -45,7 +45,11 @@ class Show:
         return token_names(self.spec, self.trace.picks)
 
     def head(self, block: AttentionName) -> HeadId:
-        return telling_head(self.trace, block, self.view.choice(block))
+        return self._heads[block]
+
+    @cached_property
+    def _heads(self) -> dict[AttentionName, HeadId]:
+        return {block: telling_head(self.trace, block, self.view.choice(block)) for block in ATTENTIONS}
 
     def on(self, row: tuple[str, ...]) -> "Show":
         """The same view of another row."""

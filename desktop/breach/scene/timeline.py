@@ -93,5 +93,11 @@ def whole_run(show: Show) -> Timeline:
         ranked += [("feed-1", 1)] if step == 1 else []
         ranked += [(f"decoder-attention-{step}", 3)] if step == looks_back else []
         ranked += [(f"write-{step}", 8 if step == steps - 1 else 4)]
-    ranked += [("x", 10)]
+    ranked = [("learning", 0)] * (show.exhibit.run is not None) + ranked + [("x", 10)]
     return Timeline(tuple(replace(beat_named(name, show), rank=rank) for name, rank in ranked))
+
+
+def one_training_step(show: Show) -> Timeline:
+    return Timeline(
+        tuple(beat_named(name, show) for name in ("learning", "guess", "loss", "gradient", "nudge"))
+    )

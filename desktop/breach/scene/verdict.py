@@ -31,12 +31,21 @@ def mistake_at(show: Show, step: int) -> str:
     return f" It should be {token_name(show.spec, answer[step])}."
 
 
+def switched_off(show: Show, head: HeadId) -> str:
+    """The caption for a head that an experiment has switched off; empty if it is on."""
+    return f"Head {head.head + 1} is switched off, so it reads nothing." * (
+        head in show.trace.experiments.heads_off
+    )
+
+
 def verdict(show: Show, head: HeadId) -> str:
     trace, count = show.trace, len(show.codes)
     if trace.wrong_steps:
         return _failure(show)
     if not trace.ended:
         return f"It never wrote {token_name(show.spec, EOS)}, and was stopped after {len(trace.picks)} steps."
+    if off := switched_off(show, head):
+        return off
     read = shares_of(trace, head)[:-1].argmax(axis=1).tolist()
     stays = "Each slot’s strongest beam stays."
     if count > 1 and read == list(range(count))[::-1]:

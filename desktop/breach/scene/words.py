@@ -1,5 +1,6 @@
 """Numbers and tokens as captions and labels print them."""
 
+import math
 from collections.abc import Sequence
 
 from breach.model.spec import DEFAULT_TOKENS, Spec
@@ -43,3 +44,8 @@ def spoken_percent(share: float) -> str:
 def signed(value: float, decimals: int = 1) -> str:
     """With a real minus sign, and none on zero."""
     return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def significant(value: float) -> str:
+    """Two or three figures however small it is, and never in powers of ten."""
+    return signed(value, min(max(1 - math.floor(math.log10(abs(value))), 2), 9) if value else 0)

@@ -8,12 +8,13 @@ from breach.render.offscreen import Surface
 from breach.scene.show import Show
 from breach.window.main_window import MainWindow
 from breach.window.session import Session
+from breach.window.settings import Settings
 
 
 def open_window(application: QApplication, show: Show) -> MainWindow:
     Surface().describe()  # says so now if there is no OpenGL 3.3, instead of showing a black window
     application.setApplicationName("Breach Protocol")
-    window = MainWindow(application, Session(show))
+    window = MainWindow(application, Session(show), Settings())
     window.show()
     return window
 

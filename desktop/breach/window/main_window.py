@@ -1,14 +1,15 @@
 """The window: it wires the parts together."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QIcon
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from breach.resources import ASSETS
 from breach.scene.theme import theme_named
-from breach.window import book, inspector
+from breach.window import book, inspector, training
 from breach.window.controls import Controls
 from breach.window.deck_view import DeckView
 from breach.window.exporting import Exports
@@ -18,11 +19,12 @@ from breach.window.menus import Menus, add_play_actions, add_row_actions, add_vi
 from breach.window.parts import Parts
 from breach.window.row_editor import RowField
 from breach.window.session import Session
+from breach.window.settings import Settings
 from breach.window.side_panel import SidePanel
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, application: QApplication, session: Session) -> None:
+    def __init__(self, application: QApplication, session: Session, settings: Settings) -> None:
         super().__init__()
         self.setWindowTitle("Breach Protocol")
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
@@ -44,6 +46,8 @@ class MainWindow(QMainWindow):
         parts = Parts(self, session, self.menus, self.deck, self.side_panel)
         book.install(parts)
         inspector.install(parts)
+        self.coach, self.model_files = training.install(parts, settings)
+        self.may_close.append(self.model_files.may_discard)
         add_help_actions(self.menus, self)
         self.menus["File"].addSeparator()
         self.menus.add("File", "&Quit", self.close, "Ctrl+Q")
@@ -52,7 +56,17 @@ class MainWindow(QMainWindow):
         self.deck.typed.connect(self.field.start_typing)
         self.field.finished.connect(self.deck.setFocus)
         session.restyled.connect(self._wear_theme)
+        session.restyled.connect(lambda: settings.keep_style(session.view.style))
+        self.setAcceptDrops(True)
         self.deck.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        # Later, so that the program that the file was dragged from is not kept waiting by a question.
+        QTimer.singleShot(0, self, lambda: self.model_files.open(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(all(ask() for ask in self.may_close))

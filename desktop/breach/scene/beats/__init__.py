@@ -6,11 +6,35 @@ from difflib import get_close_matches
 
 from breach.errors import InputError
 from breach.scene.beat import Beat
-from breach.scene.beats import attending, decoding, encoding, inputs, many_heads, thinking, unfolded
+from breach.scene.beats import (
+    attending,
+    choosing,
+    decoding,
+    encoding,
+    inputs,
+    learning,
+    many_heads,
+    measuring,
+    stepping,
+    thinking,
+    unfolded,
+)
 from breach.scene.beats.catalogue import Catalogue
 from breach.scene.show import Show
 
-MODULES = (encoding, decoding, inputs, attending, many_heads, thinking, unfolded)
+MODULES = (
+    encoding,
+    decoding,
+    inputs,
+    attending,
+    many_heads,
+    thinking,
+    choosing,
+    stepping,
+    learning,
+    measuring,
+    unfolded,
+)
 BEATS = sum((module.BEATS for module in MODULES), Catalogue())
 
 

@@ -241,7 +241,9 @@ def contents_are_mixed(show: Show, slot: int | None) -> Beat:
         top, *rows, last = area.rows(len(keys) + 2)
         values = asking.run.values[:, asking.part]
         scale, left, width = full_strength(values), area.x + 330, (area.width - 430) / 2
-        for name, x in (("contents", left), ("its part of the mix", left + width + 100)):
+        mix = asking.run.mix[asking.slot, asking.part][None]
+        mixed_scale = full_strength(mix, shares[:, None] * values)
+        for name, x in (("contents", left), ("× the share (colours boosted)", left + width + 100)):
             canvas.label(name, (x + width / 2, top.centre[1]), 30, theme.muted)
         for index, (key, row) in enumerate(zip(keys, rows, strict=True)):
             when, y, ink = (
@@ -268,7 +270,7 @@ def contents_are_mixed(show: Show, slot: int | None) -> Beat:
             )
             draw_arrow(canvas, (strip.right + 26, y), (strip.right + 74, y), when)
             canvas.tile(
-                strip._replace(x=strip.right + 100), shares[key] * values[key][None], scale, when=when
+                strip._replace(x=strip.right + 100), shares[key] * values[key][None], mixed_scale, when=when
             )
         total = Rect(left + width + 100, last.y + 16, width, last.height - 12)
         rest = "added up" if len(keys) == len(shares) else "added up, with the rest"
@@ -282,11 +284,10 @@ def contents_are_mixed(show: Show, slot: int | None) -> Beat:
             when=(0.8, 1),
         )
         canvas.panel(total.inset(-5), edge=theme.accent, line=3, radius=8, when=(0.8, 1))
-        mix = asking.run.mix[asking.slot, asking.part][None]
         canvas.tile(
             total,
             mix,
-            scale,
+            mixed_scale,
             when=(0.8, 1),
             address=asking.address("mix", asking.slot, first=asking.part.start),
         )

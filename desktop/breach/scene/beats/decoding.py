@@ -1,12 +1,13 @@
 """The beats of the second half of a run: the decoder writes, a code at a time, until the X stands."""
 
-from breach.model.experiments import HeadId
+from dataclasses import replace
+
 from breach.model.spec import EOS
 from breach.scene.bars import ALMOST_SURE, draw_bars, shown_tokens
 from breach.scene.beams import draw_fan, draw_stayed, ends_of
 from breach.scene.beat import Beat
 from breach.scene.beats.catalogue import Catalogue, within
-from breach.scene.beats.views import BEAMS_FORM, from_the_side, one_slot_asks
+from breach.scene.beats.views import BEAMS_FORM, facing, from_the_side, one_slot_asks
 from breach.scene.buffers import draw_buffers
 from breach.scene.canvas import Canvas
 from breach.scene.deck import Deck, slots_around
@@ -15,7 +16,7 @@ from breach.scene.grid import draw_grid, draw_head_name
 from breach.scene.heads import shares_of, telling_slot
 from breach.scene.show import Show
 from breach.scene.text import BODY
-from breach.scene.verdict import mistake_at, verdict
+from breach.scene.verdict import mistake_at, switched_off, verdict
 from breach.scene.words import percent, signed, spoken_percent
 
 BEATS = Catalogue()
@@ -42,24 +43,6 @@ def a_slot_is_fed(show: Show, slot: int | None) -> Beat:
     )
 
 
-def _facing(canvas: Canvas, deck: Deck, head: HeadId, picked: int, now: int | None) -> float:
-    """The memory and the decoder floor that reads it, square on. Returns the size of the codes."""
-    show, theme = deck.show, canvas.theme
-    memory, asks = ends_of(deck, head)
-    canvas.look(yaw=0, pitch=47)
-    deck.draw([memory, asks], dim=deck.decoder[: asks.level], ground=False)
-    size = deck.token_size([*show.codes, *show.writes], "decoder")
-    colours = dict.fromkeys(show.trace.wrong_steps[:picked], theme.wrong) | (
-        {} if now is None else {now: theme.accent}
-    )
-    writes = show.writes[:picked] + ["?"] * (deck.written - picked)
-    deck.row(asks, writes, size=size, colours=colours, title="writes", above=True)
-    deck.row(memory, show.codes, size=size)
-    deck.name(memory)
-    deck.name(asks, "decoder")
-    return size
-
-
 @BEATS.named("read")
 def a_slot_reads_the_memory(show: Show, slot: int | None) -> Beat:
     """Cross-attention close up: one decoder slot shares its attention over the memory."""
@@ -72,7 +55,7 @@ def a_slot_reads_the_memory(show: Show, slot: int | None) -> Beat:
         draw_buffers(canvas, show, step, reading=best, writing=step)
         draw_grid(canvas, show, head, rows=step + 1, now=step, when=BEAMS_FORM, picked=False)
         deck = Deck(canvas, show, written=step + 1, square_on=True)
-        size = _facing(canvas, deck, head, step, step)
+        size = facing(deck, head, step, step)
         asks = ends_of(deck, head)[1]
         deck.slot_numbers(asks, size + 18, step, above=True)
         deck.mark(asks, step)
@@ -94,7 +77,7 @@ def a_slot_reads_the_memory(show: Show, slot: int | None) -> Beat:
     caption = (
         f"Slot {step} asks the memory, and takes {spoken_percent(shares[best])} from {show.codes[best]}."
     )
-    return Beat(caption, draw, move=1.7, hold=1.3, head=head)
+    return Beat(switched_off(show, head) or caption, draw, move=1.7, hold=1.3, head=head)
 
 
 @BEATS.named("pick")
@@ -107,8 +90,8 @@ def the_best_bar_wins(show: Show, slot: int | None) -> Beat:
         deck = Deck(canvas, show, written=step + 1, windows={"decoder": window})
         summit = draw_bars(deck, step, (0.4, 0.72), close=True)
         draw_buffers(canvas, show, step + 1, writing=step, source=summit)
-        if len(shown_tokens(deck, step)) < len(show.spec.tokens):
-            note = f"the likeliest {len(shown_tokens(deck, step))} of {len(show.spec.tokens):,} tokens"
+        if len(shown_tokens(trace, step)) < len(show.spec.tokens):
+            note = f"the likeliest {len(shown_tokens(trace, step))} of {len(show.spec.tokens):,} tokens"
             canvas.label(note, canvas.take_top(36).centre, 30, canvas.theme.muted)
         top = deck.decoder[-1]
         canvas.look(yaw=0, pitch=22)
@@ -128,6 +111,19 @@ def the_best_bar_wins(show: Show, slot: int | None) -> Beat:
         f"It rates all {count:,} tokens. {show.writes[step]} {wins}, with {figure}.{mistake_at(show, step)}"
     )
     return Beat(caption, draw, move=1.8, hold=0.9)
+
+
+@BEATS.named("mistake")
+def the_first_wrong_pick(show: Show, slot: int | None) -> Beat:
+    """The bars at the first slot that goes wrong, or at the last if none does."""
+    if wrong := show.trace.wrong_steps:
+        return the_best_bar_wins(show, wrong[0])
+    last = the_best_bar_wins(show, len(show.writes) - 1)
+    return (
+        replace(last, caption=f"No slot goes wrong on this row. {last.caption}")
+        if show.trace.answer
+        else last
+    )
 
 
 @BEATS.named("write")
@@ -157,6 +153,8 @@ def _one_step(show: Show, slot: int | None, whole: bool) -> Beat:
         draw_stayed(deck, head, step, girth=0.8)
         draw_fan(deck, head, step, canvas.theme.accent, (0.22, 0.68), girth=0.8)
 
+    if any(forced.step == step for forced in show.trace.experiments.forced):
+        return Beat(f"Slot {step} is made to write {show.writes[step]}.", draw, 1.2, 0.7, head)
     if ends:
         return Beat(
             f"Slot {step} writes {show.writes[step]}: “the end”.{mistake_at(show, step)}",
@@ -183,7 +181,13 @@ def a_slot_looks_back(show: Show, slot: int | None) -> Beat:
     best = int(shares.argmax())
     source = "itself" if best == step else f"slot {best}"
     caption = f"Slot {step} also looks back, never ahead: {spoken_percent(shares[best])} at {source}."
-    return Beat(caption, lambda canvas: one_slot_asks(canvas, show, head, step, step + 1), 1.6, 1.5, head)
+    return Beat(
+        switched_off(show, head) or caption,
+        lambda canvas: one_slot_asks(canvas, show, head, step, step + 1),
+        1.6,
+        1.5,
+        head,
+    )
 
 
 @BEATS.named("x")
@@ -195,18 +199,7 @@ def the_beams_stay(show: Show, slot: int | None) -> Beat:
         draw_buffers(canvas, show, steps)
         draw_grid(canvas, show, head, rows=steps, now=None, when=BEAMS_FORM)
         deck = Deck(canvas, show, written=steps, windows={"decoder": range(steps)}, square_on=True)
-        size = _facing(canvas, deck, head, steps, None)
-        wrong = show.trace.wrong_steps
-        marks = ["×" if step in wrong else "" for step in range(steps)]
-        deck.row(
-            ends_of(deck, head)[1],
-            marks,
-            size=40,
-            colour=canvas.theme.wrong,
-            offset=size + 16,
-            font="bold",
-            above=True,
-        )
+        size = facing(deck, head, steps, None)
         deck.slot_numbers(deck.memory, size + 20)
         draw_stayed(deck, head, steps)
 

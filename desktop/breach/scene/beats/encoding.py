@@ -12,7 +12,7 @@ from breach.scene.heads import shares_of, telling_head, telling_slot
 from breach.scene.legend import draw_legend
 from breach.scene.show import Show
 from breach.scene.text import BODY
-from breach.scene.verdict import job_of
+from breach.scene.verdict import job_of, switched_off
 from breach.scene.view import Choice
 from breach.scene.words import counted, spoken_percent
 
@@ -84,7 +84,11 @@ def a_slot_reads_the_row(show: Show, slot: int | None) -> Beat:
         f"{show.codes[asker]} weighs every slot, and takes {spoken_percent(shares[best])} from {source}."
     )
     return Beat(
-        caption, lambda canvas: one_slot_asks(canvas, show, head, asker), move=1.7, hold=1.6, head=head
+        switched_off(show, head) or caption,
+        lambda canvas: one_slot_asks(canvas, show, head, asker),
+        move=1.7,
+        hold=1.6,
+        head=head,
     )
 
 

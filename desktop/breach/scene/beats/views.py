@@ -89,3 +89,24 @@ def one_slot_asks(canvas: Canvas, show: Show, head: HeadId, asker: int, written:
     )
     deck.name(upper, "asks")
     deck.name(lower, "is read")
+
+
+def facing(deck: Deck, head: HeadId, picked: int, now: int | None) -> float:
+    """The memory and the decoder floor that reads it, square on. Returns the size of the codes."""
+    canvas, show, theme = deck.canvas, deck.show, deck.canvas.theme
+    memory, asks = ends_of(deck, head)
+    canvas.look(yaw=0, pitch=47)
+    deck.draw([memory, asks], dim=deck.decoder[: asks.level], ground=False)
+    size = deck.token_size([*show.codes, *show.writes], "decoder")
+    colours = {step: theme.wrong for step in show.trace.wrong_steps if step < picked} | (
+        {} if now is None else {now: theme.accent}
+    )
+    writes = show.writes[:picked] + ["?"] * (deck.written - picked)
+    deck.row(asks, writes, size=size, colours=colours, title="writes", above=True)
+    marks = ["×" if step in show.trace.wrong_steps else "" for step in range(picked)]
+    if now is None:
+        deck.row(asks, marks, size=40, colour=theme.wrong, offset=size + 16, font="bold", above=True)
+    deck.row(memory, show.codes, size=size)
+    deck.name(memory)
+    deck.name(asks, "decoder")
+    return size

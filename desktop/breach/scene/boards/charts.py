@@ -1,6 +1,6 @@
 """Bar charts, line plots and small attention grids."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,6 +80,8 @@ class Plot:
     def curve(
         self, xs: Sequence[float], ys: Sequence[float], colour: Colour, key: str, width: float = 5
     ) -> None:
+        if len(xs) < 2:
+            return
         kept = np.unique(np.linspace(0, len(xs) - 1, min(len(xs), MOST_POINTS)).round().astype(int))
         self.canvas.curve([self.place(xs[i], ys[i]) for i in kept], colour, width, key=key)
 
@@ -118,10 +120,9 @@ def draw_small_grid(
     canvas: Canvas,
     area: Rect,
     shares: Floats,
-    address: Address,
+    address: Address | None,
     masked: bool,
     when: Span,
-    wrong: Collection[int] = (),
 ) -> Rect:
     """One head's shares [query, key] as shades alone. Returns the room that it took."""
     theme, (rows, columns) = canvas.theme, shares.shape
@@ -129,12 +130,13 @@ def draw_small_grid(
     taken = area.centred(cell * columns, cell * rows)
     for query, row in enumerate(taken.rows(rows)):
         for key, box in enumerate(row.columns(columns)):
-            box, at = box.inset(min(1.5, cell / 12)), Address(address.name, (*address.at, query, key))
+            box, at = (
+                box.inset(min(1.5, cell / 12)),
+                address and Address(address.name, (*address.at, query, key)),
+            )
             if masked and key > query:
                 canvas.panel(box, edge=theme.outline, line=1, radius=3, hatched=True, when=when, address=at)
             else:
-                fill = share_colour(
-                    theme.plate, theme.wrong if query in wrong else theme.beam, float(shares[query, key])
-                )
+                fill = share_colour(theme.plate, theme.beam, float(shares[query, key]))
                 canvas.panel(box, fill, radius=3, when=when, address=at)
     return taken

@@ -28,9 +28,9 @@ class Term:
 
 
 def draw_equation(
-    canvas: Canvas, area: Rect, parts: Sequence[Term | str], ringed: int | None = None
-) -> list[Rect]:
-    """Cell `ringed` of each term is ringed, and its value printed underneath. Returns the terms' places."""
+    canvas: Canvas, area: Rect, parts: Sequence[Term | str], ringed: int | None = None, decimals: int = 2
+) -> None:
+    """Cell `ringed` of each term is ringed, and its value printed underneath."""
     terms = [part for part in parts if isinstance(part, Term)]
     above = NAME_ROOM * any(term.name for term in terms)
     below = NOTE_ROOM * any(term.note for term in terms) + FIGURE_ROOM * (ringed is not None)
@@ -43,7 +43,7 @@ def draw_equation(
     )
     band = Rect(whole.x, whole.y + above, whole.width, width * aspect)
 
-    places, figure_y = [], whole.bottom - FIGURE_ROOM / 2 + 6
+    figure_y = whole.bottom - FIGURE_ROOM / 2 + 6
     for index, part in enumerate(parts):
         when = in_turn(index, len(parts))
         room, band = band.cut_left(slot if isinstance(part, Term) else SIGN_WIDTH)
@@ -54,14 +54,12 @@ def draw_equation(
             continue
         rows, columns = part.values.shape
         place = room.centred(width, width * rows / columns)
-        places.append(place)
         draw_term(canvas, part, place, when, slot + SIGN_WIDTH - 12)
         if ringed is not None:
             cell = place.rows(rows)[ringed // columns].columns(columns)[ringed % columns]
             canvas.panel(cell.inset(-2), edge=canvas.theme.accent, line=4, radius=4, when=when, order=101)
-            figure = signed(float(part.values.flat[ringed]), 2)
+            figure = signed(float(part.values.flat[ringed]), decimals)
             canvas.label(figure, (room.centre[0], figure_y), LARGE, canvas.theme.accent, "mono", when=when)
-    return places
 
 
 def draw_term(canvas: Canvas, term: Term, place: Rect, when: Span, room: float) -> None:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from breach.model.trace import Trace
 from breach.scene.boards.heading import in_turn
+from breach.scene.buffers import draw_cross
 from breach.scene.canvas import RIGHT, Canvas
 from breach.scene.items import Address
 from breach.scene.rect import Rect
 from breach.scene.text import BODY, LARGE, SMALLEST, Text, elide
 from breach.scene.theme import Colour, Theme, ink_on
-from breach.scene.words import signed
+from breach.scene.words import signed, token_name
 
 TALLEST_ROW = 112.0
 
@@ -20,6 +22,7 @@ class Cell:
     fill: Colour | None = None  # None is text alone
     ink: Colour | None = None
     address: Address | None = None
+    wrong: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def signed_cell(
     hue = theme.positive if value > 0 else theme.negative
     fill = theme.plate.mixed(hue, 0.75 * min(abs(value) / (scale or 1), 1))
     return Cell(
-        signed(value, decimals if abs(value) < 9.995 else 1 if abs(value) < 99.95 else 0),
+        signed(value, decimals if abs(value) < 9.995 or decimals > 2 else 1 if abs(value) < 99.95 else 0),
         fill,
         address=address,
     )
@@ -72,8 +75,26 @@ def draw_table(canvas: Canvas, area: Rect, lines: Sequence[Line], widest: float 
                     when=when,
                     address=cell.address,
                 )
+            if cell.wrong:
+                draw_cross(
+                    canvas, (box.right - 9, box.y + min(14, box.height * 0.14)), theme.wrong, when=when
+                )
             if cell.text:
                 string = elide(Text(cell.text, "mono", size), box.width - 4, canvas.measure)
                 colour = cell.ink or (ink_on(cell.fill) if cell.fill else theme.text)
                 canvas.label(string, box.centre, size, colour, "mono", when=when)
     return taken
+
+
+def answer_line(theme: Theme, name: str, trace: Trace, most: int) -> Line:
+    """What a run wrote, with its wrong tokens marked."""
+    cells = [
+        Cell(
+            token_name(trace.spec, pick),
+            theme.plate,
+            theme.wrong if step in trace.wrong_steps else None,
+            wrong=step in trace.wrong_steps,
+        )
+        for step, pick in enumerate(trace.picks)
+    ]
+    return Line(name, cells if len(cells) <= most else [*cells[: most - 1], Cell("…")])
