@@ -1,0 +1,170 @@
+"""A lesson: chapters of steps, and the presses of a clicker that they come to."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from breach.errors import InputError
+from breach.lessons.figures import fill
+from breach.lessons.prose import escaped
+from breach.lessons.settings import Settings
+from breach.lessons.source_beat import source_beat
+from breach.lessons.staging import Stage, Staged
+from breach.scene.beat import Beat
+from breach.scene.beats import beat_named, split_name
+from breach.scene.show import Show
+from breach.scene.timeline import Timeline
+
+# What a question is asked over, unless its step names a beat.
+BEFORE_THE_RUN = "input"
+THINKING_SECONDS = 4.0
+MISFIT = "This step’s settings do not fit here."
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    title: str
+    name: str  # unique in its lesson
+    line: int
+    settings: Settings
+    notes: str
+    prose: str
+
+
+@dataclass(frozen=True, eq=False)
+class Chapter:
+    """One with no steps, such as a glossary, is an appendix and has no number."""
+
+    number: int
+    title: str
+    line: int
+    prose: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Press:
+    """One beat of a lesson. Its methods take the user's Show, and apply the step's settings to it."""
+
+    step: Step
+    chapter: int
+    name: str  # of its beat in the timeline
+    minutes: float  # its part of the step's
+    asks: bool = False
+    page: int = 0  # of a source region
+
+    @property
+    def title(self) -> str:
+        return self.step.title
+
+    @property
+    def shows(self) -> str:
+        """The name of the deck's beat that it draws. Empty for source."""
+        settings = self.step.settings
+        first = settings.beat or (BEFORE_THE_RUN if settings.ask else "")
+        return first if self.asks else settings.reveal or first
+
+    def staged(self, stage: Stage) -> Staged:
+        """A step's experiments wait for its answer."""
+        setup = self.step.settings.setup
+        if self.asks and setup.experiments:
+            setup = replace(setup, experiments="")
+        return stage.set(setup, self.shows)
+
+    def beat(self, stage: Stage) -> Beat:
+        settings, (show, misfit) = self.step.settings, self.staged(stage)
+        if settings.source:
+            beat = source_beat(settings.source, self.page, settings.point)
+        else:
+            beat = beat_named(self.shows, show)
+        caption = self._fill(settings.ask if self.asks else settings.answer or settings.say, show)
+        if self.asks:
+            beat = replace(beat, asks=True, hold=THINKING_SECONDS)
+        elif misfit:  # the lesson's words may be false now, but the beat's own never are
+            caption = f"{MISFIT} {beat.caption}" if caption or settings.setup.experiments else ""
+        return replace(beat, name=self.name, caption=caption or beat.caption, orbit=settings.camera)
+
+    def notes(self, show: Show) -> str:
+        """The teacher's notes, as Markdown. A question has the notes of its answer."""
+        return self._written(self.step.notes, Stage(show))
+
+    def prose(self, show: Show | Stage) -> str:
+        """The book's text, as Markdown. A question has none, since it would give the answer away."""
+        stage = Stage(show) if isinstance(show, Show) else show
+        return "" if self.asks else self._written(self.step.prose, stage)
+
+    def _written(self, text: str, stage: Stage) -> str:
+        answered = replace(self, asks=False)
+        show, misfit = answered.staged(stage)
+        warning = f"**{MISFIT}** {escaped(misfit)}\n\n" if misfit else ""
+        return warning + answered._fill(text, show, escaped)
+
+    def _fill(self, text: str, show: Show, quote: Callable[[str], str] = str) -> str:
+        return fill(text, show, split_name(self.shows)[1] if self.shows else None, quote)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    path: Path
+    chapters: tuple[Chapter, ...]
+    appendices: tuple[Chapter, ...] = ()
+    shipped_as: str = ""  # its name, if it came with the program
+
+    @cached_property
+    def presses(self) -> tuple[Press, ...]:
+        """One for each beat of the timeline, whatever the row."""
+        return tuple(
+            press for chapter in self.chapters for step in chapter.steps for press in _presses(step, chapter)
+        )
+
+    @property
+    def minutes(self) -> float:
+        return sum(press.minutes for press in self.presses)
+
+    def chapter(self, number: int) -> "Lesson":
+        """That chapter alone. It keeps its number."""
+        return replace(self, chapters=(self._numbered(number),), appendices=())
+
+    def first_press(self, chapter: int) -> int:
+        number = self._numbered(chapter).number
+        return next(index for index, press in enumerate(self.presses) if press.chapter == number)
+
+    def timeline(self, show: Show) -> Timeline:
+        stage = Stage(show)
+        return Timeline(tuple(press.beat(stage) for press in self.presses))
+
+    def misfits(self, show: Show) -> list[str]:
+        """A line for each step with a setting that this model or row has no part for."""
+        stage = Stage(show)
+        found = {press.step: misfit for press in self.presses if (misfit := press.staged(stage).misfit)}
+        return [f"{self.path.name}, step at line {step.line}: {misfit}" for step, misfit in found.items()]
+
+    def _numbered(self, number: int) -> Chapter:
+        for chapter in self.chapters:
+            if chapter.number == number:
+                return chapter
+        first, last = self.chapters[0].number, self.chapters[-1].number
+        raise InputError(f'"{self.title}" has no chapter {number}. Choose {first} to {last}.')
+
+
+def _presses(step: Step, chapter: Chapter) -> Iterator[Press]:
+    settings = step.settings
+    count = len(settings.source.pages) if settings.source else 2 if settings.ask else 1
+    press = Press(step, chapter.number, step.name, settings.minutes / count)
+    yield replace(press, asks=bool(settings.ask))
+    for index in range(1, count):
+        if settings.ask:
+            yield replace(press, name=f"{step.name}.answer")
+        else:
+            yield replace(press, name=f"{step.name}.page-{index + 1}", page=index)
+
+
+def step_name(title: str, taken: set[str]) -> str:
+    """The title in lower case with hyphens, numbered if another step has it."""
+    base = "-".join(re.findall(r"\w+", re.sub("['’]", "", title.lower())))[:48].strip("-") or "step"
+    return next(
+        name for n in range(1, len(taken) + 2) if (name := f"{base}-{n}" if n > 1 else base) not in taken
+    )

@@ -1,0 +1,190 @@
+"""The settings of a step: the bullets under its heading, read and checked."""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
+from typing import Any
+
+from breach.errors import InputError
+from breach.lessons.figures import PLACEHOLDER, check_figures
+from breach.lessons.source import Region, region_named
+from breach.model.experiments import ATTENTIONS, AttentionName, Experiments, HeadId
+from breach.model.spec import (
+    DEFAULT_TOKENS,
+    MAX_CODES,
+    MAX_HEADS,
+    MAX_LAYERS,
+    MAX_ROW,
+    Spec,
+    check_range,
+    parse_lengths,
+)
+from breach.scene.beats import split_name
+from breach.scene.camera import CLOSEST_ZOOM, WIDEST_ZOOM, Orbit
+from breach.scene.exhibit import Age
+
+LONGEST_CAPTION, MOST_MINUTES = 240, 180
+CAMERA_RANGES = {
+    "yaw": (-180, 180),
+    "pitch": (-90, 90),
+    "zoom": (WIDEST_ZOOM, CLOSEST_ZOOM),
+    "pan-x": (-100_000, 100_000),
+    "pan-y": (-100_000, 100_000),
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a step changes in the Show that it is given. None keeps what the user has."""
+
+    row: str | None = None
+    length: tuple[int, int] | None = None
+    model: Age | None = None
+    experiments: str | None = None
+    scores: bool | None = None
+    attention: AttentionName | None = None
+    layer: int | None = None  # from 0
+    head: int | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    setup: Setup
+    beat: str = ""
+    source: Region | None = None
+    point: str = ""
+    say: str = ""
+    ask: str = ""
+    reveal: str = ""
+    answer: str = ""
+    camera: Orbit | None = None
+    minutes: float = 0.0
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Settings":
+        if not {"beat", "source", "ask"} & values.keys():
+            raise InputError(
+                'This step shows nothing. Put "- beat: NAME" or "- source: NAME" right under it.'
+            )
+        for key, other in (("source", "beat"), ("source", "ask"), ("say", "ask")):
+            if key in values and other in values:
+                raise InputError(f'A step cannot have both "{key}" and "{other}". Make it two steps.')
+        for key, other in (("answer", "ask"), ("reveal", "ask"), ("point", "source")):
+            if key in values and other not in values:
+                raise InputError(f'This step has "{key}", so it needs "{other}" too.')
+        own = {field.name for field in fields(Setup)}
+        setup = Setup(**{key: value for key, value in values.items() if key in own})
+        return cls(setup, **{key: value for key, value in values.items() if key not in own})
+
+
+def read_setting(key: str, value: str) -> Any:
+    if key not in READERS:
+        close = get_close_matches(key, READERS, n=1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"They are {', '.join(READERS)}."
+        raise InputError(f'"{key[:40]}" is not a setting. {hint}')
+    if not value:
+        raise InputError(f'"{key}" has no value.')
+    return READERS[key](value)
+
+
+def camera_text(orbit: Orbit) -> str:
+    return " ".join(f"{key}={round(getattr(orbit, key.replace('-', '_')), 2):g}" for key in CAMERA_RANGES)
+
+
+def _name(text: str) -> str:
+    return text.strip("`\"'“”‘’").lower()
+
+
+def _beat(text: str) -> str:
+    split_name(_name(text)[:60])
+    return _name(text)
+
+
+def _caption(text: str) -> str:
+    check_figures(text)
+    if len(text) > LONGEST_CAPTION:
+        raise InputError(f"A caption holds {LONGEST_CAPTION} characters, and this one has {len(text):,}.")
+    return text
+
+
+def _number(what: str, text: str, low: float, high: float) -> float:
+    if not re.fullmatch(r"[-+]?[0-9]{0,9}[.,]?[0-9]{1,17}", text):
+        raise InputError(f'{what} must be a number from {low:,} to {high:,}, not "{text[:40]}".')
+    number = float(text.replace(",", "."))
+    check_range(what, int(number) if number.is_integer() else number, low, high)
+    return number
+
+
+def _counted_from_one(what: str, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (number := _number(what, text, 1, most)).is_integer():
+            raise InputError(f"{what} must be a whole number, not {text}.")
+        return int(number) - 1
+
+    return read
+
+
+def _one_of(what: str, meanings: Mapping[str, object]) -> Callable[[str], object]:
+    def read(text: str) -> object:
+        if _name(text) not in meanings:
+            raise InputError(f'{what} must be one of {", ".join(meanings)}, not "{text[:40]}".')
+        return meanings[_name(text)]
+
+    return read
+
+
+def _length(text: str) -> tuple[int, int]:
+    shortest, longest = parse_lengths(text)
+    check_range("The length", shortest, 1, MAX_ROW)
+    check_range("The longest length", longest, shortest, MAX_ROW)
+    return shortest, longest
+
+
+def _camera(text: str) -> Orbit:
+    turn = {}
+    for word in re.sub(r"\s*=\s*", "=", _name(text)).split():
+        key, _, value = word.rstrip(",;").partition("=")
+        if key not in CAMERA_RANGES:
+            raise InputError(
+                f'Cannot read "{word[:40]}". Write the camera like {camera_text(Orbit(20, 10))}.'
+            )
+        turn[key.replace("-", "_")] = _number(f"The {key}", value, *CAMERA_RANGES[key])
+    return Orbit(**turn)
+
+
+def _experiments(text: str) -> str:
+    """A lesson may be meant for any model, so here they are held against the largest there can be."""
+    text = "" if _name(text) == "none" else text.strip("`")
+    check_figures(text)
+    trial = PLACEHOLDER.sub("1", text)
+    named = []
+    with suppress(ValueError):  # `parse` says what is wrong with the quotation marks
+        named = [word.partition(":")[2].rstrip(",;") for word in shlex.split(trial)]
+    tokens = (*DEFAULT_TOKENS, *named, *map(str, range(MAX_CODES)))
+    largest = replace(Spec(tokens), heads=MAX_HEADS, encoder_layers=MAX_LAYERS, decoder_layers=MAX_LAYERS)
+    Experiments.parse(trial, largest, lambda: HeadId("cross", 0, 0))
+    return text
+
+
+READERS: dict[str, Callable[[str], object]] = {
+    "beat": _beat,
+    "source": lambda text: region_named(_name(text)),
+    "point": str,
+    "say": _caption,
+    "ask": _caption,
+    "reveal": _beat,
+    "answer": _caption,
+    "row": lambda text: text.strip("`"),
+    "length": _length,
+    "model": _one_of("The model", {age: age for age in ("untrained", "early", "loaded")}),
+    "experiments": _experiments,
+    "scores": _one_of('"scores"', {"yes": True, "no": False, "true": True, "false": False}),
+    "attention": _one_of("The attention", {block: block for block in ATTENTIONS}),
+    "layer": _counted_from_one("The layer", MAX_LAYERS),
+    "head": _counted_from_one("The head", MAX_HEADS),
+    "camera": _camera,
+    "minutes": lambda text: _number("The minutes", text, 0, MOST_MINUTES),
+}

@@ -1,0 +1,139 @@
+"""Named regions of the program's own source, taken from the files that were compiled."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache, cached_property
+from itertools import groupby
+from pathlib import Path
+from textwrap import dedent, wrap
+from typing import Literal, NamedTuple
+
+from breach.errors import InputError
+from breach.resources import NATIVE, PACKAGE
+from breach.scene.theme import Colour, Theme
+
+MARKER = re.compile(r"(?P<comment>\s*(?://|#) )\[(?P<closes>/?)(?P<name>\w+)\] ?(?P<words>.*)")
+# What a slide holds at a size that the back row can read. An empty line counts as half.
+COLUMNS, PAGE_HEIGHT = 80, 21
+
+Role = Literal["plain", "comment", "keyword", "literal", "call"]
+
+
+class Word(NamedTuple):
+    text: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    file: str
+    lines: tuple[str, ...]
+
+    @cached_property
+    def pages(self) -> list[range]:
+        """The lines of each slide. A break falls at the empty line nearest to an even split."""
+        pages, start = [], 0
+        while (left := height_of(self.lines[start:])) > PAGE_HEIGHT:
+            even = left / -(-left // PAGE_HEIGHT)
+            ends = [
+                (bool(self.lines[end]), abs(height - even), end)
+                for end in range(start + 1, len(self.lines))
+                if (height := height_of(self.lines[start:end])) <= PAGE_HEIGHT
+            ]
+            end = min(ends)[2]
+            pages.append(range(start, end))
+            start = end + (not self.lines[end])
+        return [*pages, range(start, len(self.lines))]
+
+    @cached_property
+    def words(self) -> list[list[Word]]:
+        """[line]: its text, cut where the colour changes."""
+        from pygments.lexers import get_lexer_by_name
+        from pygments.token import Token
+
+        roles: dict[object, Role] = {
+            Token.Comment: "comment",
+            Token.Keyword: "keyword",
+            Token.Literal: "literal",
+        }
+        text = "\n".join(self.lines) + "\n"
+        lexer = get_lexer_by_name("python" if self.file.endswith(".py") else "cpp")
+        letters: list[Role] = []
+        for start, kind, piece in lexer.get_tokens_unprocessed(text):
+            called = kind in Token.Name and text.startswith("(", start + len(piece))
+            found = [roles[family] for family in kind.split() if family in roles]
+            letters += [found[0] if found else "call" if called else "plain"] * len(piece)
+        each = iter(zip(text, letters, strict=True))
+        lines = [[next(each) for _ in line + "\n"][:-1] for line in self.lines]
+        return [
+            [Word("".join(c for c, _ in run), role) for role, run in groupby(line, lambda pair: pair[1])]
+            for line in lines
+        ]
+
+    def holding(self, text: str) -> set[int]:
+        """The lines that hold any of the comma-separated pieces of `text`."""
+        pieces = [piece.strip(" `") for piece in text.split(",") if piece.strip(" `")]
+        return {index for index, line in enumerate(self.lines) if any(piece in line for piece in pieces)}
+
+
+def height_of(lines: tuple[str, ...]) -> float:
+    return sum(1 if line else 0.5 for line in lines)
+
+
+def ink_for(role: Role, theme: Theme, *fills: Colour) -> Colour:
+    """A colour of the theme, moved towards its text colour until it reads on each of the fills."""
+    hue = {"comment": theme.muted, "keyword": theme.negative, "literal": theme.positive, "call": theme.beam}
+    shades = (hue.get(role, theme.text).mixed(theme.text, tenths / 10) for tenths in range(10))
+    return next((ink for ink in shades if all(ink.contrast(fill) >= 4.6 for fill in fills)), theme.text)
+
+
+def pointed_fill(theme: Theme) -> Colour:
+    return theme.panel.mixed(theme.accent, 0.13)
+
+
+@cache
+def regions() -> dict[str, Region]:
+    found: dict[str, Region] = {}
+    for folder, pattern in ((NATIVE, "*.cpp"), (PACKAGE / "model", "**/*.py")):
+        for path in sorted(folder.glob(pattern)):
+            found |= {region.name: region for region in regions_in(path, path.relative_to(folder.parent))}
+    return found
+
+
+def regions_in(path: Path, shown_as: Path) -> Iterator[Region]:
+    lines, opened = path.read_text(encoding="utf-8").splitlines(), {}
+    for index, line in enumerate(lines):
+        if not (marker := "[" in line and MARKER.fullmatch(line)):
+            continue
+        if not marker["closes"]:
+            opened[marker["name"]] = index
+        elif marker["name"] in opened:
+            text = dedent("\n".join(_unmarked(lines[opened[marker["name"]] : index]))).strip("\n")
+            kept = tuple(piece for each in text.split("\n") for piece in _folded(each))
+            yield Region(marker["name"], shown_as.as_posix(), kept)
+
+
+def region_named(name: str) -> Region:
+    if name not in regions():
+        close = get_close_matches(name, regions(), n=1)
+        hint = f'Did you mean "{close[0]}"?' if close else "`breach lesson names` lists them."
+        raise InputError(f'There is no source region named "{name[:40]}". {hint}')
+    return regions()[name]
+
+
+def _unmarked(lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        if not (marker := MARKER.fullmatch(line)):
+            yield line
+        elif marker["words"]:
+            yield marker["comment"] + marker["words"]
+
+
+def _folded(line: str) -> list[str]:
+    indent = " " * (len(line) - len(line.lstrip()))
+    comment = re.match(r"\s*((?://|#) )", line)
+    again = indent + (comment[1] if comment else "    ")
+    return [line] if len(line) <= COLUMNS else wrap(line, COLUMNS, subsequent_indent=again)

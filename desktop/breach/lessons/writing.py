@@ -1,0 +1,69 @@
+"""Writes lesson files: a copy of one that ships, and one more step."""
+
+from pathlib import Path
+
+from breach.errors import InputError
+from breach.files import replacing
+from breach.lessons.figures import literal
+from breach.lessons.lesson import Lesson
+from breach.lessons.reading import MOST_BYTES, VERSION, lines_of, parse_lesson, shipped_path, text_of
+from breach.lessons.settings import camera_text
+from breach.model.rows import format_row
+from breach.scene.beats import beat_named
+from breach.scene.camera import Orbit
+from breach.scene.exhibit import Age
+from breach.scene.show import Show
+
+
+def copy_lesson(name: str, path: Path) -> None:
+    original = shipped_path(name).read_bytes()
+    with replacing(path) as draft:
+        draft.write_bytes(original)
+
+
+def append_step(
+    path: Path, show: Show, beat: str, title: str = "", *, say: str = "", model: Age | None = None
+) -> Lesson:
+    """Adds a step that shows this beat as `show` has it: its row, head, camera and experiments."""
+    view, head = show.view, beat_named(beat, show).head
+    settings = {
+        "beat": beat,
+        "say": literal(say),
+        "row": format_row(view.row, show.spec),
+        "model": model or "",
+        "experiments": literal(str(view.experiments)),
+        "scores": "yes" if view.scores else "",
+        "attention": head.attention if head else "",
+        "layer": str(head.layer + 1) if head else "",
+        "head": str(head.head + 1) if head else "",
+        "camera": camera_text(view.style.orbit) if view.style.orbit != Orbit() else "",
+    }
+    return append_settings(path, title or beat, settings)
+
+
+def append_settings(path: Path, title: str, settings: dict[str, str]) -> Lesson:
+    """After the last step, and so before a glossary. A file that is not a sound lesson is left alone."""
+    text = text_of(path) if path.exists() else ""
+    if not text.strip():
+        text = f"---\nbreach-lesson: {VERSION}\ntitle: {_one_line(path.stem)}\n---\n"
+    lines = lines_of(text)
+    end = len(lines)
+    if any(line.lstrip().startswith("## ") for line in lines):
+        before = parse_lesson(text, path)
+        last = before.chapters[-1].steps[-1].line
+        end = min((each.line - 1 for each in before.appendices if each.line > last), default=end)
+
+    bullets = [f"- {key}: {_one_line(value)}" for key, value in settings.items() if value.strip()]
+    step = ["", "", f"## {_one_line(title)}", *bullets, "", *[""] * (end < len(lines))]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = "".join(lines[:end]).rstrip() + newline.join(step) + "".join(lines[end:])
+    lesson = parse_lesson(text, path)
+    if len(data := text.encode()) > MOST_BYTES:
+        raise InputError(f"{path} is full: a lesson holds at most {MOST_BYTES:,} bytes.")
+    with replacing(path.resolve()) as draft:
+        draft.write_bytes(data)
+    return lesson
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
