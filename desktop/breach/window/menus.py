@@ -3,6 +3,7 @@
 No key is a bare letter or digit, since those spell codes.
 """
 
+from breach.scene.timeline import whole_run
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -60,11 +61,17 @@ def add_row_actions(menus: Menus, session: Session, start_typing: Callable[[], o
 
 def add_play_actions(menus: Menus, session: Session) -> None:
     player = session.player
+
+    def play_whole_run() -> None:
+        session.follow(whole_run)
+        player.replay()
+
     menus.add("Play", "&Play or pause", player.toggle, "Space")
     menus.add("Play", "&Next beat", player.step_forward, "Right", "PgDown")
     menus.add("Play", "P&revious beat", player.step_back, "Left", "PgUp")
     menus.add("Play", "F&irst beat", lambda: player.show_beat(0), "Home")
     menus.add("Play", "&Last beat", lambda: player.show_beat(len(player.timeline.beats)), "End")
+    menus.add("Play", "The &whole run, from the start", play_whole_run, "Ctrl+Home")
     menus["Play"].addSeparator()
     menus.add("Play", "&Faster", lambda: player.change_speed(1), "Ctrl+.")
     menus.add("Play", "&Slower", lambda: player.change_speed(-1), "Ctrl+,")

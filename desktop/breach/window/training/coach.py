@@ -131,7 +131,7 @@ class Coach(QObject):
             best = self.trainer.history.best
             self._show(replace(Run.of(self.trainer), model=best.model(), step=best.step))
             self._session.told.emit(
-                f"Trained. The best checkpoint, step {best.step:,}, is on the deck. Press Space to watch it run."
+                f"Done. The best checkpoint, step {best.step:,}, is on the deck. Space plays its run."
             )
 
     def _give_up(self, why: str) -> None:

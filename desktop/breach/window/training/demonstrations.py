@@ -41,7 +41,7 @@ class Demonstrations(QObject):
             self._redraw()
 
     def _redraw(self) -> None:
-        """Swaps in a new picture for just those beats, which is far cheaper than laying the lesson out again."""
+        """Swaps in new pictures for just those beats: far cheaper than laying the lesson out again."""
         player = self._session.player
         if any(beat.trains in self._trainers for beat in player.timeline.beats):
             player.load(

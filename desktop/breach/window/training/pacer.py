@@ -53,14 +53,13 @@ class Pacer(QObject):
             self._work = None
 
     def _train(self, trainer: Trainer) -> None:
-        steps = 1
+        steps, first, began = 1, trainer.step, time.monotonic()
         while not (trainer.done or self._stop.is_set()):
             started = time.monotonic()
             trainer.advance(steps)
             took = max(time.monotonic() - started, 1e-6)
             self._stop.wait(max(steps / self.pace - took, 0))
-            lately = (time.monotonic() - started) / steps
-            self.seconds_a_step += (lately - self.seconds_a_step) * (0.1 if self.seconds_a_step else 1)
+            self.seconds_a_step = (time.monotonic() - began) / (trainer.step - first)
             steps = max(int(min(self.pace, steps / took) * STRETCH), 1)
 
     def _look(self) -> None:

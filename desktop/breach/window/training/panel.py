@@ -48,10 +48,11 @@ class TrainingPanel(QScrollArea):
         )
         layout.addLayout(side_by_side(plain_label("Pace"), pace, None))
         layout.addWidget(self.status)
-        layout.addWidget(self.plots, 1)
+        layout.addWidget(self.plots)
         layout.addLayout(side_by_side(plain_label("Checkpoint"), self.checkpoint))
         layout.addWidget(plain_label("Settings", "heading"))
         layout.addWidget(self.form)
+        layout.addStretch()
         self.setWidget(page)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 

@@ -36,7 +36,7 @@ class Plots(QWidget):
         self._plots[1].setYRange(0, 100)
         self._plots[1].getAxis("left").setTicks([[(0, "0"), (100, "100")]])
         self.setLayout(side_by_side(self._view))
-        self.setMinimumHeight(270)
+        self.setFixedHeight(250)
         self.setAccessibleName("Plots of loss, accuracy and learning rate")
         self.setCursor(Qt.CursorShape.SizeHorCursor)
 

@@ -54,7 +54,7 @@ class RecipeForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(plain_label("Task"), 0, 0)
         grid.addWidget(self.task, 0, 1, 1, 3)
-        numbers = (
+        numbers: tuple[QSpinBox | QDoubleSpinBox, ...] = (
             self.shortest,
             self.longest,
             self.model_width,
