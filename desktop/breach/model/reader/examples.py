@@ -10,9 +10,9 @@ from itertools import count
 
 import numpy as np
 
+from breach.model.reader.spec import LABELS
 from breach.resources import ASSETS
 
-LABELS = ("safe", "vulnerable")
 LEARN = "learn"
 FOLDER = ASSETS / "reader"
 

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from breach.errors import BreachError, InputError
-from breach.model.reader.examples import LABELS, Examples, batches
+from breach.model.reader.examples import Examples, batches
+from breach.model.reader.spec import LABELS
 
 DEFAULT_MODEL = "microsoft/codebert-base"
 # The usual recipe for fine-tuning BERT on little data. None of it was tuned on the exam.

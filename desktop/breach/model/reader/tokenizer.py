@@ -1,0 +1,132 @@
+"""Cutting source code into tokens, with RoBERTa's byte-pair vocabulary or one that the user names."""
+
+import logging
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import tokenizers
+
+from breach.errors import BreachError, InputError
+from breach.files import replacing
+from breach.model.reader.cache import cache_folder, fingerprint
+from breach.model.reader.snippets import tidy
+
+SOURCE = "FacebookAI/roberta-base"
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    text: str  # with its leading space; U+FFFD stands for a part of a character
+    start: int  # the characters of the snippet that it covers; parts of one character share a span
+    end: int
+
+
+@dataclass(frozen=True)
+class Tokens:
+    snippet: str  # tidied: the spans point into this
+    read: tuple[Token, ...]  # one a slot
+    total: int  # in the whole snippet
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(token.id for token in self.read)
+
+    @property
+    def cut(self) -> bool:
+        return self.total > len(self.read)
+
+    @property
+    def characters_read(self) -> int:
+        return self.read[-1].end
+
+    @property
+    def note(self) -> str | None:
+        """How much was read, if not all."""
+        if not self.cut:
+            return None
+        line, lines = self.snippet.count("\n", 0, self.characters_read - 1) + 1, self.snippet.count("\n") + 1
+        return (
+            f"It read only the first {len(self.read):,} of {self.total:,} tokens, "
+            f"and stopped in line {line:,} of {lines:,}."
+        )
+
+
+class Tokenizer:
+    """Adds no tokens of its own, so every slot is a piece of the snippet."""
+
+    def __init__(self, inner: Any) -> None:
+        inner.no_padding()
+        inner.no_truncation()
+        inner.post_processor = None  # it would trim spaces out of the spans
+        inner.encode_special_tokens = True  # "<s>" in a snippet is HTML, not a signal
+        self._inner = inner
+        self.size: int = inner.get_vocab_size()
+
+    @cached_property
+    def digest(self) -> str:
+        """Tells one vocabulary from another: weights learned with one mean nothing with another."""
+        return fingerprint(*map(self._inner.id_to_token, range(self.size)))
+
+    def text(self, token: int) -> str:
+        return str(self._inner.decode([token], skip_special_tokens=False))
+
+    def ids(self, snippet: str, slots: int) -> list[int]:
+        ids: list[int] = self._encode(tidy(snippet)).ids
+        return ids[:slots]
+
+    def tokens(self, snippet: str, slots: int) -> Tokens:
+        snippet = tidy(snippet)
+        encoding = self._encode(snippet)
+        spans = zip(encoding.ids[:slots], encoding.offsets, strict=False)
+        return Tokens(snippet, tuple(Token(id, self.text(id), *span) for id, span in spans), len(encoding))
+
+    def _encode(self, tidied: str) -> Any:
+        encoding = self._inner.encode(tidied, add_special_tokens=False)
+        if not len(encoding):
+            raise InputError("The tokenizer knows nothing in this snippet. Use a byte-pair one, such as RoBERTa's.")
+        return encoding
+
+
+def from_folder(folder: Path) -> Tokenizer:
+    file = folder if folder.is_file() else folder / "tokenizer.json"
+    pair = folder / "vocab.json", folder / "merges.txt"
+    if not file.is_file() and not all(each.is_file() for each in pair):
+        raise InputError(f"There is no tokenizer in {folder}: it needs tokenizer.json, or vocab.json and merges.txt.")
+    try:
+        if file.is_file():
+            return Tokenizer(tokenizers.Tokenizer.from_file(str(file)))
+        built = tokenizers.ByteLevelBPETokenizer(*map(str, pair))
+        return Tokenizer(tokenizers.Tokenizer.from_str(built.to_str()))
+    except Exception as error:  # the library raises nothing narrower
+        raise InputError(f"The tokenizer in {folder} is damaged ({error}). Copy it again.") from None
+
+
+def download(path: Path) -> None:
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        inner = tokenizers.Tokenizer.from_pretrained(SOURCE)
+    except Exception as error:  # the hub's client and its HTTP library share no base class
+        raise BreachError(
+            f"Could not download the tokenizer of {SOURCE} ({type(error).__name__}). The reader needs the "
+            "network once. Connect and try again, or name a folder that holds its tokenizer.json, with "
+            "--tokenizer or BREACH_TOKENIZER."
+        ) from None
+    with replacing(path) as draft:
+        draft.write_text(inner.to_str(), encoding="utf-8")
+
+
+def open_tokenizer(folder: str | PathLike[str] | None = None) -> Tokenizer:
+    """From `folder` or BREACH_TOKENIZER; else RoBERTa's, which is downloaded once."""
+    if folder := folder or os.environ.get("BREACH_TOKENIZER"):
+        return from_folder(Path(folder))
+    path = cache_folder() / "tokenizer.json"
+    try:
+        return from_folder(path)
+    except InputError:  # not there yet, or damaged
+        download(path)
+        return from_folder(path)
