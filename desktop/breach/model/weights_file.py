@@ -3,7 +3,8 @@
 import json
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,10 @@ def write(path: Path, spec: Spec, tensors: Mapping[str, Floats]) -> None:
         metadata["task"] = spec.task
     if spec.lengths:
         metadata["lengths"] = "{}-{}".format(*spec.lengths)
+    write_tensors(path, tensors, metadata)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Floats], metadata: dict[str, str]) -> None:
     with replacing(path) as draft:
         # safetensors' own file writer would make the file readable by its owner alone.
         draft.write_bytes(save(dict(tensors), metadata))
@@ -46,14 +51,22 @@ def write(path: Path, spec: Spec, tensors: Mapping[str, Floats]) -> None:
 
 def read(path: Path) -> tuple[Spec, Floats]:
     """The model's description and its flat weights."""
+    with opened(path) as (file, metadata, shapes):
+        spec = describe(metadata, shapes)
+        wanted = Handle(spec).shapes
+        check_shapes(shapes, wanted)
+        return spec, np.concatenate([numbers(file, name).ravel() for name in wanted])
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[Any, Mapping[str, str], Mapping[str, tuple[int, ...]]]]:
+    """The file, its metadata and its tensors' shapes. A refusal from within the block names the file."""
     try:
         check_container(path)
         with safe_open(path, "np") as file:
             shapes = {name: tuple(file.get_slice(name).get_shape()) for name in file.keys()}  # noqa: SIM118
-            spec = describe(file.metadata() or {}, shapes)
-            wanted = Handle(spec).shapes
-            check_shapes(shapes, wanted)
-            return spec, np.concatenate([numbers(file, name).ravel() for name in wanted])
+            yield file, file.metadata() or {}, shapes
+        return
     except InputError as error:
         reason = str(error)
     except OSError as error:
@@ -116,11 +129,15 @@ def token_list(metadata: Mapping[str, str]) -> tuple[str, ...]:
     raise InputError('Its "tokens" must be a JSON list of strings: PAD, BOS, EOS, then the codes.')
 
 
-def describe(metadata: Mapping[str, str], shapes: Mapping[str, tuple[int, ...]]) -> Spec:
+def check_version(metadata: Mapping[str, str]) -> None:
     version = whole_number(metadata, "breach")
     if version > VERSION:
         raise InputError(f"It comes from a newer Breach Protocol (format {version}). Update this one.")
     one_of(metadata, "breach", str(VERSION))
+
+
+def describe(metadata: Mapping[str, str], shapes: Mapping[str, tuple[int, ...]]) -> Spec:
+    check_version(metadata)
     for key, only in (("kind", "seq2seq"), ("norm", "pre"), ("activation", "relu")):
         one_of(metadata, key, only)
     if len(shapes.get(FIRST_WIDE, ())) != 2:

@@ -50,7 +50,9 @@ def read_examples(path: Path, need_exam: bool = False) -> Examples:
 
 def column_places(names: list[str]) -> dict[str, int]:
     names = [name.strip().casefold() for name in names]
-    found = {column: [names.index(name) for name in known if name in names] for column, known in COLUMNS.items()}
+    found = {
+        column: [names.index(name) for name in known if name in names] for column, known in COLUMNS.items()
+    }
     return {column: places[0] for column, places in found.items() if places}
 
 
@@ -61,7 +63,9 @@ def json_records(text: str) -> Iterator[Record]:
         try:
             keys, values = zip(*json.loads(line).items(), strict=True)
         except (ValueError, AttributeError, RecursionError):
-            raise InputError(f'Line {number} is not a JSON object like {{"code": "...", "label": "safe"}}.') from None
+            raise InputError(
+                f'Line {number} is not a JSON object like {{"code": "...", "label": "safe"}}.'
+            ) from None
         cells = {column: values[place] for column, place in column_places(list(keys)).items()}
         if not isinstance(cells.get("code", ""), str):
             raise InputError(f'The "code" in line {number} is not text.')
@@ -89,7 +93,9 @@ def csv_records(text: str) -> Iterator[Record]:
     separator, above, header = find_header(text)
     places, first = column_places(header), above + 1
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(islice(io.StringIO(text, newline=None), above, None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        islice(io.StringIO(text, newline=None), above, None), delimiter=separator, skipinitialspace=True
+    )
     for cells in reader:
         if any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(f"Line {first} has too many cells. Put quotation marks round its code.")
@@ -104,7 +110,9 @@ def example_of(number: int, cells: Mapping[str, str]) -> Example:
             raise InputError(f'Line {number} has no "{column}".')
     label, part = (cells.get(column, "").strip().casefold() for column in ("label", "split"))
     if label not in LABEL_OF:
-        raise InputError(f"The label in line {number} is {label[:40]!r}, but must be safe or vulnerable (or 0 or 1).")
+        raise InputError(
+            f"The label in line {number} is {label[:40]!r}, but must be safe or vulnerable (or 0 or 1)."
+        )
     if not part.isprintable() or len(part) > 20:
         raise InputError(f"The split in line {number} must be a short word, such as learn or exam.")
     try:
@@ -124,7 +132,9 @@ def distinct(records: list[Record]) -> Examples:
         if first.label != example.label:
             raise InputError(f"Lines {earlier} and {number} give the same code different labels.")
         if (first.part == LEARN) != (example.part == LEARN):
-            raise InputError(f"Lines {earlier} and {number} have the same code, to learn from and in the exam.")
+            raise InputError(
+                f"Lines {earlier} and {number} have the same code, to learn from and in the exam."
+            )
     return Examples(tuple(example for _, example in seen.values()))
 
 
@@ -145,7 +155,9 @@ def check_labels(examples: tuple[Example, ...], subject: str) -> None:
     if not labels:
         raise InputError(f"{subject} holds no examples.")
     if len(labels) == 1:
-        raise InputError(f"{subject} has only one label, {labels.pop()}. A reader needs safe and vulnerable examples.")
+        raise InputError(
+            f"{subject} has only one label, {labels.pop()}. A reader needs safe and vulnerable examples."
+        )
 
 
 def check_split(examples: Examples, need_exam: bool) -> None:

@@ -27,11 +27,16 @@ def train(recipe: ReaderRecipe, tokenizer: Tokenizer, progress: Progress) -> Rea
 
 def cached_path(recipe: ReaderRecipe, tokenizer: Tokenizer) -> Path:
     settings = recipe.spec, recipe.seed, recipe.total_steps, recipe.batch, recipe.rate
-    return cache_folder() / f"reader-{fingerprint(recipe.examples.digest, tokenizer.digest, settings)}.safetensors"
+    return (
+        cache_folder()
+        / f"reader-{fingerprint(recipe.examples.digest, tokenizer.digest, settings)}.safetensors"
+    )
 
 
 def ready_reader(
-    recipe: ReaderRecipe | None = None, tokenizer: Tokenizer | None = None, progress: Progress = lambda _: None
+    recipe: ReaderRecipe | None = None,
+    tokenizer: Tokenizer | None = None,
+    progress: Progress = lambda _: None,
 ) -> Reader:
     """`progress` is called only if there is training to do."""
     recipe, tokenizer = recipe or ReaderRecipe(), tokenizer or open_tokenizer()
@@ -41,7 +46,10 @@ def ready_reader(
     reader = train(recipe, tokenizer, progress)
     reader.save(path)
     with suppress(OSError):  # another run may be tidying too
-        kept = sorted(path.parent.glob("reader-" + "[0-9a-f]" * 16 + ".safetensors"), key=lambda each: each.stat().st_mtime)
+        kept = sorted(
+            path.parent.glob("reader-" + "[0-9a-f]" * 16 + ".safetensors"),
+            key=lambda each: each.stat().st_mtime,
+        )
         for old in kept[:-READERS_KEPT]:
             old.unlink()
     return reader

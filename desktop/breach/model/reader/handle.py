@@ -52,7 +52,9 @@ class ReaderHandle(BaseHandle):
         probs: Floats = np.empty((len(rows), len(LABELS)), self.native.dtype)
         for first in range(0, len(rows), SNIPPETS_AT_ONCE):
             snippets, _alive = self.describe(rows[first : first + SNIPPETS_AT_ONCE])
-            self.native.checked(self.c.bp_reader_judge(self.pointer, snippets, self.native.pointer(probs[first:])))
+            self.native.checked(
+                self.c.bp_reader_judge(self.pointer, snippets, self.native.pointer(probs[first:]))
+            )
         return frozen(probs)
 
     def describe(self, rows: Rows) -> tuple[Any, object]:

@@ -56,7 +56,9 @@ class Reader:
 
     def table_rows(self, tokens: Sequence[int]) -> Floats:
         """[token, width]: these tokens' rows of the token table."""
-        return self._weights[: self.spec.vocabulary * self.spec.width].reshape(-1, self.spec.width)[list(tokens)]
+        return self._weights[: self.spec.vocabulary * self.spec.width].reshape(-1, self.spec.width)[
+            list(tokens)
+        ]
 
     def run(self, snippet: str) -> Reading:
         tokens = self.tokenizer.tokens(snippet, self.spec.slots)

@@ -10,10 +10,10 @@ from breach.errors import BreachError, InputError
 from breach.model.reader.examples import Examples, batches
 from breach.model.reader.spec import LABELS
 
-DEFAULT_MODEL = "microsoft/codebert-base"
 # The usual recipe for fine-tuning BERT on little data. None of it was tuned on the exam.
 EPOCHS, BATCH, RATE, WARM_UP = 8, 4, 3e-5, 0.1
 MAX_TOKENS = 256
+RECIPE = EPOCHS, BATCH, RATE, WARM_UP, MAX_TOKENS
 
 
 def require_extra() -> None:
@@ -44,7 +44,7 @@ def open_encoder(name: str, pretrained: bool) -> tuple[Any, Any]:
             "--model another name or a folder."
         ) from None
     if encoder.config.is_encoder_decoder or tokenizer.pad_token is None:
-        raise InputError(f'"{name}" is not an encoder of BERT\'s family. Try {DEFAULT_MODEL}.')
+        raise InputError(f'"{name}" is not an encoder of BERT\'s family. Try FacebookAI/roberta-base.')
     return tokenizer, encoder
 
 

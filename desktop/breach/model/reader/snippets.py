@@ -14,7 +14,9 @@ NOT_TEXT = "It is a binary file, or text that is not saved as UTF-8."
 def tidy(snippet: str) -> str:
     """The same code gives the same tokens, whatever its line endings, indent and margins."""
     if len(snippet) > MAX_BYTES:
-        raise InputError(f"The snippet is longer than {MAX_BYTES:,} characters. Give just the lines to judge.")
+        raise InputError(
+            f"The snippet is longer than {MAX_BYTES:,} characters. Give just the lines to judge."
+        )
     if re.search("[\0\ud800-\udfff]", snippet):
         raise InputError("The snippet is not text. Give a few lines of source code.")
     lines = re.split("\r\n?|\n", snippet.removeprefix("\ufeff"))
@@ -46,4 +48,6 @@ def read_snippet(source: Path | BinaryIO) -> str:
     try:
         return tidy(read_text(source))
     except InputError as error:
-        raise InputError(f"Cannot read {source if isinstance(source, Path) else 'the input'}: {error}") from None
+        raise InputError(
+            f"Cannot read {source if isinstance(source, Path) else 'the input'}: {error}"
+        ) from None

@@ -88,7 +88,9 @@ class Tokenizer:
     def _encode(self, tidied: str) -> Any:
         encoding = self._inner.encode(tidied, add_special_tokens=False)
         if not len(encoding):
-            raise InputError("The tokenizer knows nothing in this snippet. Use a byte-pair one, such as RoBERTa's.")
+            raise InputError(
+                "The tokenizer knows nothing in this snippet. Use a byte-pair one, such as RoBERTa's."
+            )
         return encoding
 
 
@@ -96,7 +98,9 @@ def from_folder(folder: Path) -> Tokenizer:
     file = folder if folder.is_file() else folder / "tokenizer.json"
     pair = folder / "vocab.json", folder / "merges.txt"
     if not file.is_file() and not all(each.is_file() for each in pair):
-        raise InputError(f"There is no tokenizer in {folder}: it needs tokenizer.json, or vocab.json and merges.txt.")
+        raise InputError(
+            f"There is no tokenizer in {folder}: it needs tokenizer.json, or vocab.json and merges.txt."
+        )
     try:
         if file.is_file():
             return Tokenizer(tokenizers.Tokenizer.from_file(str(file)))

@@ -106,7 +106,9 @@ class ReaderTrainer:
         start = untrained(recipe, tokenizer)
         spec, examples, steps = start.spec, recipe.examples, recipe.total_steps
         self._learn = examples.learn
-        self._checked = (sample(examples.learn), sample(examples.exam or examples.learn)) if recipe.checks else ()
+        self._checked = (
+            (sample(examples.learn), sample(examples.exam or examples.learn)) if recipe.checks else ()
+        )
         codes = {example.code for part in (self._learn, *self._checked) for example in part}
         ids = {code: tokenizer.ids(code, spec.slots) for code in codes}
         tokens = np.unique(np.concatenate(list(ids.values()))).astype(np.int32)
@@ -114,7 +116,9 @@ class ReaderTrainer:
         self._origin = Origin(start, tokens)
 
         rest = start.weights[spec.vocabulary * spec.width :]
-        self._model = Snapshot(self._origin, np.concatenate([start.table_rows(tokens.tolist()).ravel(), rest]))
+        self._model = Snapshot(
+            self._origin, np.concatenate([start.table_rows(tokens.tolist()).ravel(), rest])
+        )
         self._handle = ReaderHandle(replace(spec, vocabulary=len(tokens)))
         self._handle.load(self._model.learned)
         warmup = max(steps // 10, 1)
@@ -160,7 +164,9 @@ class ReaderTrainer:
                 return
             (learned, _), (accuracy, loss) = map(self._mark, self._checked)
             check = ReaderCheck(self.step, accuracy, accuracy, loss, learned)
-            self.history = self.history.with_checkpoint(ReaderCheckpoint(check, self._origin, self._model.learned))
+            self.history = self.history.with_checkpoint(
+                ReaderCheckpoint(check, self._origin, self._model.learned)
+            )
 
     def _mark(self, examples: Sequence[Example]) -> tuple[float, float]:
         probs = self._handle.judge([self._rows[example.code] for example in examples])

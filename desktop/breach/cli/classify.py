@@ -1,0 +1,104 @@
+"""`breach classify`: the reader's verdict on a snippet of code."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from breach.cli.options import Json
+from breach.cli.train import check_destination, say
+from breach.errors import InputError
+
+Data = Annotated[
+    Path | None,
+    Option("--data", metavar="FILE", help="Your own examples, as CSV or JSON Lines: code and label."),
+]
+TokenizerFolder = Annotated[
+    Path | None,
+    Option(
+        "--tokenizer",
+        metavar="FOLDER",
+        help="A folder with tokenizer.json. By default RoBERTa's, fetched once.",
+    ),
+]
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, float], None]]:
+    """Yields report(name, share). Each name gets a bar on a terminal, and a line in a log."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TaskID
+
+    console = Console(stderr=True)
+    bars = Progress(console=console, redirect_stdout=False)
+    tasks: dict[str, TaskID] = {}
+
+    def report(name: str, share: float) -> None:
+        if name not in tasks:
+            tasks[name] = bars.add_task(escape(name), total=1)
+            if console.is_terminal:
+                bars.start()
+            else:
+                say(f"{name}...")
+        bars.update(tasks[name], completed=share)
+
+    try:
+        yield report
+    finally:
+        if bars.live.is_started:
+            bars.stop()
+
+
+def classify(
+    file: Annotated[Path, Argument(metavar="FILE", help="Source code, or - for standard input.")],
+    as_json: Json = False,
+    data: Data = None,
+    weights: Annotated[
+        Path | None, Option("--weights", metavar="FILE", help="A reader's weights file, made by --save.")
+    ] = None,
+    save: Annotated[
+        Path | None, Option("--save", metavar="FILE", help="Also write the reader's weights.")
+    ] = None,
+    tokenizer: TokenizerFolder = None,
+) -> None:
+    """Call code safe or vulnerable. A teaching model, not a security scanner. Example: breach classify a.py"""
+    from breach.model.reader.data_file import read_examples
+    from breach.model.reader.first_use import ready_reader
+    from breach.model.reader.model import load
+    from breach.model.reader.snippets import read_snippet
+    from breach.model.reader.spec import LABELS, NOT_A_SCANNER
+    from breach.model.reader.tokenizer import open_tokenizer
+    from breach.model.reader.training import ReaderRecipe
+
+    if data and weights:
+        raise InputError("--data trains a reader and --weights opens one. Give only one of them.")
+    if save:
+        check_destination(save)
+        if save.suffix != ".safetensors":
+            raise InputError(f"--save would write weights over {save}. Name the file like my.safetensors.")
+    snippet = read_snippet(sys.stdin.buffer if str(file) == "-" else file)
+    if weights:
+        reader = load(weights, open_tokenizer(tokenizer))
+    else:
+        recipe = ReaderRecipe(read_examples(data)) if data else ReaderRecipe()
+        doing = f"Training once on {len(recipe.examples.learn):,} examples"
+        with progress_bars() as report:
+            reader = ready_reader(recipe, open_tokenizer(tokenizer), lambda share: report(doing, share))
+    if save:
+        reader.save(save)
+
+    verdict = reader.judge(snippet)
+    tokens, probs = verdict.tokens, dict(zip(LABELS, verdict.probs.tolist(), strict=True))
+    if as_json:
+        read = {"tokens": tokens.total, "tokens_read": len(tokens.read), "note": NOT_A_SCANNER}
+        print(json.dumps({"label": verdict.label, "probs": probs, **read}))
+    else:
+        print(f"{verdict.label} ({probs[verdict.label]:.1%})")
+    if tokens.note:
+        say(tokens.note)
+    say(NOT_A_SCANNER)
