@@ -66,7 +66,10 @@ def classify(
     ] = None,
     tokenizer: TokenizerFolder = None,
 ) -> None:
-    """Call code safe or vulnerable. A teaching model, not a security scanner. Example: breach classify a.py"""
+    """Call code safe or vulnerable. This is a teaching model, not a security scanner.
+
+    Example: breach classify login.py
+    """
     from breach.model.reader.data_file import read_examples
     from breach.model.reader.first_use import ready_reader
     from breach.model.reader.model import load

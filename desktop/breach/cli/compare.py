@@ -1,9 +1,8 @@
 """`breach compare`: our reader from scratch against a pretrained encoder, on the same examples."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -12,17 +11,13 @@ from breach.cli.options import Json
 from breach.cli.train import check_destination, say
 from breach.errors import InputError
 from breach.model.spec import check_range
+from breach.render.application import start_qt
 
 if TYPE_CHECKING:
     from breach.model.reader.results import Comparison
 
 DEFAULT_MODEL = "microsoft/codebert-base"
 MAX_SEEDS = 20
-
-
-class ThemeName(StrEnum):
-    DARK = "dark"
-    LIGHT = "light"
 
 
 def compare(
@@ -40,7 +35,7 @@ def compare(
         Path | None, Option("--output", "-o", metavar="FILE", help="Also write the results, as .json.")
     ] = None,
     chart: Annotated[Path | None, Option(metavar="FILE", help="Also draw the chart, as .png.")] = None,
-    theme: Annotated[ThemeName, Option(help="The chart's colours.", case_sensitive=False)] = ThemeName.DARK,
+    theme: Annotated[Literal["dark", "light"], Option(help="The chart's colours.", case_sensitive=False)] = "dark",
     shipped: Annotated[bool, Option("--shipped", help="Train nothing; show the results that ship.")] = False,
     again: Annotated[
         bool, Option("--again", help="Train afresh, even where a finished run is saved.")
@@ -70,7 +65,7 @@ def compare(
     if output:
         results.save(output)
     if chart:
-        draw(results, chart, theme.value)
+        draw(results, chart, theme)
 
 
 def measure(
@@ -134,4 +129,12 @@ def report(results: "Comparison") -> str:
 
 
 def draw(results: "Comparison", path: Path, theme: str) -> None:
-    raise NotImplementedError
+    start_qt(window=False)
+    from breach.export.exporter import export
+    from breach.export.job import Format, Job
+    from breach.render.offscreen import Surface
+    from breach.scene.beats.comparison import comparison_beat
+    from breach.scene.timeline import Timeline
+    from breach.scene.view import Style
+
+    export(Job(path, Format.PNG, Timeline((comparison_beat(results),)), Style(theme)), Surface(), lambda *_: None)

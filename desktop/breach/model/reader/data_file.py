@@ -73,7 +73,7 @@ def json_records(text: str) -> Iterator[Record]:
 
 
 def find_header(text: str) -> tuple[str, int, list[str]]:
-    """The separator, the header's line and its cells. Code is full of separators, so only the header can tell."""
+    """The separator, the header's line and its cells. Code is full of separators; the header is not."""
     if not text.strip():
         raise InputError("It is empty.")
     lines = list(islice(io.StringIO(text, newline=None), HEADER_WITHIN))

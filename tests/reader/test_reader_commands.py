@@ -1,0 +1,162 @@
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+import typer
+from PIL import Image
+from typer.testing import CliRunner
+
+from breach.cli.classify import classify
+from breach.cli.compare import compare
+from breach.errors import BreachError, InputError
+from breach.model.reader import pretrained
+from breach.model.reader.examples import shipped_examples
+from breach.model.reader.first_use import ready_reader
+from breach.model.reader.results import from_json, shipped_comparison
+from breach.model.reader.spec import NOT_A_SCANNER
+from breach.model.reader.tokenizer import open_tokenizer
+from helpers import environment
+from reader.kit import FEW, GLUED, HERE
+
+app = typer.Typer()
+app.command()(classify)
+app.command()(compare)
+
+
+def breach(*arguments, given=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=given, catch_exceptions=False)
+
+
+def python(code, **variables):
+    return subprocess.run([sys.executable, "-c", code], env=environment(**variables), capture_output=True, text=True)
+
+
+@pytest.fixture
+def tiny(tokenizer_folder, monkeypatch):
+    monkeypatch.setenv("BREACH_TOKENIZER", str(tokenizer_folder))
+
+
+@pytest.fixture
+def broken_hub():
+    """The variables that send the hub's client to a local server which has nothing."""
+
+    class NothingHere(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(404)
+
+        do_GET = do_HEAD
+
+    with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        server.shutdown()
+
+
+def test_classify_learns_the_users_data_once_and_can_save_it(tiny, few_csv, tmp_path):
+    saved = tmp_path / "my.safetensors"
+    first = breach("classify", "-", "--data", few_csv, "--save", saved, given=FEW[0][0])
+    assert first.stdout.startswith("vulnerable (")
+    assert "Training once on 8 examples" in first.stderr
+    second = breach("classify", "-", "--data", few_csv, given=FEW[-1][0])
+    assert (second.stdout[:4], second.stderr) == ("safe", NOT_A_SCANNER + "\n")
+    assert breach("classify", "-", "--weights", saved, given=FEW[0][0]).stdout == first.stdout
+
+
+def test_json_gives_the_label_the_chances_and_how_much_was_read(tiny, small):
+    result = breach("classify", "-", "--json", "--weights", HERE / "small.safetensors", given="~" * 99)
+    found, reading = json.loads(result.stdout), small.run("~" * 40)
+    assert found["label"] == reading.label
+    assert found["probs"] == dict(zip(("safe", "vulnerable"), reading.probs.tolist(), strict=True))
+    assert (found["tokens_read"], found["tokens"]) == (40, 99)
+    assert "first 40 of 99 tokens" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b" \r\n", "empty"), (b"\x7fELF\0\0", "binary"), (b"\xff\xfe", "UTF-8"), (b"a" * 1_000_001, "1 MB"), (None, "No such")],
+    ids=["empty", "binary", "utf-16", "huge", "missing"],
+)
+def test_a_bad_snippet_is_refused_before_anything_is_fetched(tmp_path, cache, content, cause):
+    if content:
+        (tmp_path / "a.py").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        breach("classify", tmp_path / "a.py")
+    assert not cache.exists()
+
+
+def test_save_never_replaces_source_code(tmp_path):
+    with pytest.raises(InputError, match="would write weights over"):
+        breach("classify", "-", "--save", tmp_path / "a.py", given=GLUED)
+
+
+def test_a_failed_download_says_what_to_do_and_a_cached_tokenizer_needs_none(broken_hub, tmp_path, cache, tokenizer_folder):
+    code = "from breach.model.reader.tokenizer import open_tokenizer; print(open_tokenizer().size)"
+    offline = broken_hub | {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    last_line = python(code, **offline).stderr.splitlines()[-1]
+    assert "BreachError: Could not download the tokenizer" in last_line
+    assert "--tokenizer" in last_line
+    (cache / "tokenizer.json").write_bytes((tokenizer_folder / "tokenizer.json").read_bytes())
+    assert python(code, **offline).stdout == "300\n"
+
+
+def test_the_mirror_loads_nothing_of_the_readers():
+    code = (
+        "import sys, breach, breach.cli.app, breach.cli.classify, breach.cli.compare, breach.scene.timeline;"
+        "breach.load().run('1C 55');"
+        "print([m for m in sys.modules if m.startswith(('breach.model.reader', 'tokenizers', 'hugging', 'torch'))])"
+    )
+    assert python(code).stdout == "[]\n"
+
+
+@pytest.mark.usefixtures("qapp")
+def test_compare_without_the_pretrained_side_writes_a_table_results_and_a_chart(tiny, few_csv, tmp_path):
+    results, chart = tmp_path / "r.json", tmp_path / "r.png"
+    arguments = ["compare", "--no-pretrained", "--seeds", 2, "--data", few_csv, "-o", results, "--chart", chart]
+    ran = breach(*arguments)
+    found = from_json(results.read_text())
+    assert [len(arm.runs) for arm in found.arms] == [1, 1, 2]
+    assert found.score("ours", "learn").mean == 1
+    assert str(found.score("ours", "exam")) in ran.stdout
+    assert len(Image.open(chart).convert("RGB").getcolors(10**6)) > 100
+
+
+def test_the_shipped_results_need_no_training(cache):
+    assert from_json(breach("compare", "--shipped", "--json").stdout) == shipped_comparison()
+    assert not cache.exists()
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setattr(pretrained, "find_spec", lambda _name: None)
+    with pytest.raises(BreachError, match=r"breach-protocol\[compare\].*--no-pretrained"):
+        breach("compare")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [(["--seeds", 0], "seeds"), (["--chart", "a.jpg"], ".png"), (["-o", "nowhere/a.json"], "no folder")],
+)
+def test_compare_refuses_bad_flags_before_it_trains(flags, cause):
+    with pytest.raises(InputError, match=cause):
+        breach("compare", *flags)
+
+
+@pytest.mark.network
+def test_robertas_tokenizer_is_fetched_and_cached(cache):
+    tokenizer = open_tokenizer()
+    assert (tokenizer.size, tokenizer.ids("Hello world", 256)) == (50_265, [31414, 232])
+    assert open_tokenizer(cache).digest == tokenizer.digest
+    assert "".join(token.text for token in tokenizer.tokens("a <mask>  <s>", 256).read) == "a <mask>  <s>"
+
+
+@pytest.mark.network
+def test_first_use_learns_the_examples_and_scores_about_what_ships():
+    assert breach("classify", "-", given=shipped_examples().learn[0].code).stdout.startswith("vulnerable")
+    reader, results = ready_reader(), shipped_comparison()
+    for part in ("learn", "blatant"):
+        examples = shipped_examples().part(part)
+        picks = reader.judge_all([example.code for example in examples]).argmax(1)
+        right = (picks == [example.answer for example in examples]).mean()
+        assert right == pytest.approx(results.score("ours", part).by_seed[0], abs=0.08)

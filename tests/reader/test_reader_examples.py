@@ -1,0 +1,102 @@
+import ast
+import csv
+import io
+import json
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+
+import pytest
+
+from breach.errors import InputError
+from breach.model.reader.data_file import read_examples
+from breach.model.reader.examples import shipped_examples
+from reader.kit import FEW
+
+ROWS = [*FEW, ('if a:\n    say("x; y", é)\t# | z', "safe")]
+
+
+def test_every_part_is_balanced_over_topics_languages_and_labels():
+    counts = Counter((each.part, each.topic, each.language, each.label) for each in shipped_examples().all)
+    assert len(counts) == 3 * 4 * 2 * 2
+    assert {(key[0], count) for key, count in counts.items()} == {("learn", 3), ("blatant", 5), ("subtle", 5)}
+    assert len({example.code for example in shipped_examples().all}) == 208
+
+
+def test_the_exam_shares_no_template_with_what_is_learned():
+    examples = shipped_examples()
+    words = {example: re.findall(r"\w+|[^\w\s]+", example.code) for example in examples.all}
+    likeness = (SequenceMatcher(None, words[a], words[b]).ratio() for a in examples.learn for b in examples.exam)
+    assert max(likeness) < 0.6
+
+
+def test_the_python_examples_parse():
+    assert all(ast.parse(each.code).body for each in shipped_examples().all if each.language == "python")
+
+
+def as_csv(rows, header=("code", "label"), **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows([header, *rows])
+    return out.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, **options):
+        (tmp_path / "data").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_examples(tmp_path / "data", **options)
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_csv(ROWS),
+        "\ufeffMy examples\r\n\r\n" + as_csv(ROWS, (" Code", "LABEL "), delimiter=";") + ";\r\n\r\n",
+        as_csv([(7, label.upper(), code) for code, label in ROWS], ("id", "label", "code"), delimiter="\t"),
+        as_csv(ROWS + ROWS),
+        "\n".join(json.dumps({"code": code, "label": label}) + "\r\n" for code, label in ROWS),
+        "\n".join(json.dumps({"func": code, "target": int(label != "safe")}) for code, label in ROWS),
+    ],
+    ids=["plain", "spreadsheet", "tabs", "repeats", "jsonl", "numbers"],
+)
+def test_files_as_people_save_them_give_the_same_examples(read, text):
+    assert [(example.code, example.label) for example in read(text).learn] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (b"\x89PNG\0", "binary"),
+        ("code,label\n", "no examples"),
+        ("code,verdict\na,safe\n", 'no "label" column'),
+        ("code,label\na,safe\nb,safe\n", "only one label, safe"),
+        ("code,label\na,safe\nb,maybe\n", "line 3 is 'maybe'"),
+        ('code,label\n"a\nb",safe\nf(a, b),safe\n', "Line 4 has too many cells"),
+        ('code,label\n"a,safe\nb,vulnerable\n', 'Line 2 has no "label"'),
+        ("code,label\na,safe\na,vulnerable\n", "Lines 2 and 3 give the same code different labels"),
+        ("code,label,split\na,safe,train\na,safe,test\n", "to learn from and in the exam"),
+        ("code,label,split\na,safe,train\nb,vulnerable,test\n", "to learn from .* only one label"),
+        ("code,label\na,safe\nb,vulnerable\n", "nothing for an exam"),
+        ('{"code": "a", "label": 0}\n{"code": "b"}\n', 'Line 2 has no "label"'),
+        ('{"code": "a", "label": 0}\n{"code": \n', "Line 2 is not a JSON object"),
+        ('{"code": 5, "label": 0}\n', "not text"),
+    ],
+)
+def test_a_bad_file_gets_a_message_that_names_the_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, need_exam=True)
+
+
+def test_an_exam_is_set_aside_by_content_with_both_labels(read):
+    exam = read(as_csv(FEW), need_exam=True).exam
+    assert sorted(example.label for example in exam) == ["safe", "vulnerable"]
+    assert set(read(as_csv(FEW[::-1]), need_exam=True).exam) == set(exam)
+
+
+def test_a_pair_is_never_split_between_learning_and_the_exam(read):
+    examples = read(as_csv([(*row, i % 4) for i, row in enumerate(FEW)], ("code", "label", "pair")), need_exam=True)
+    assert len(examples.exam) == 2
+    assert not {each.pair for each in examples.exam} & {each.pair for each in examples.learn}
