@@ -64,11 +64,15 @@ def main():
     if find_spec("torch"):
         calls["PyTorch"] = pytorch_verdict(reader, snippet)
     times = medians(calls)
-    print(f"{len(reader.judge(snippet).tokens.read)} tokens, from text to chances, with {library().kernels} kernels:")
+    print(
+        f"{len(reader.judge(snippet).tokens.read)} tokens, from text to chances, with {library().kernels} kernels:"
+    )
     for name, spent in times.items():
         print(f"  {name}: {spent:.1f} ms")
     if "PyTorch" in times:
-        print(f"  a verdict is {times['PyTorch'] / times['verdict']:.2f} times as fast as PyTorch's (target 1)")
+        print(
+            f"  a verdict is {times['PyTorch'] / times['verdict']:.2f} times as fast as PyTorch's (target 1)"
+        )
 
 
 if __name__ == "__main__":

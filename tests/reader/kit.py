@@ -10,7 +10,9 @@ from breach.model.reader.spec import ReaderSpec
 HERE = Path(__file__).parent
 SMALL = ReaderSpec(slots=128, width=16, hidden=32, encoder_layers=1)
 GLUED = 'cursor.execute("SELECT * FROM users WHERE name = \'" + name + "\'")'
-FEW = [(f'run("{word} " + x)', "vulnerable") for word in "abcd"] + [(f'run("{word} ?", x)', "safe") for word in "abcd"]
+FEW = [(f'run("{word} " + x)', "vulnerable") for word in "abcd"] + [
+    (f'run("{word} ?", x)', "safe") for word in "abcd"
+]
 
 
 def tiny_tokenizer(size=300):

@@ -28,7 +28,9 @@ class Reader(nn.Module):
     def __init__(self, vocabulary=50_265, slots=256, width=128, heads=1, hidden=512, layers=4):
         super().__init__()
         self.tokens, self.positions = nn.Embedding(vocabulary, width), nn.Embedding(slots, width)
-        layer = nn.TransformerEncoderLayer(width, heads, hidden, 0.0, "gelu", batch_first=True, norm_first=True)
+        layer = nn.TransformerEncoderLayer(
+            width, heads, hidden, 0.0, "gelu", batch_first=True, norm_first=True
+        )
         self.encoder = nn.TransformerEncoder(layer, layers, nn.LayerNorm(width), enable_nested_tensor=False)
         self.verdict = nn.Linear(width, 2)
 
@@ -62,7 +64,9 @@ def write_fixtures(folder):
         found |= {f"{number}.ids": row, f"{number}.embedded": x, f"{number}.logits": model(row)}
         for floor, layer in enumerate(model.encoder.layers):
             normed = layer.norm1(x)
-            found[f"{number}.{floor}.weights"] = layer.self_attn(normed, normed, normed, average_attn_weights=False)[1]
+            found[f"{number}.{floor}.weights"] = layer.self_attn(
+                normed, normed, normed, average_attn_weights=False
+            )[1]
             found[f"{number}.{floor}.out"] = x = layer(x)
         found[f"{number}.mean"] = model.encoder.norm(x).mean(0)
 
@@ -79,7 +83,9 @@ def write_fixtures(folder):
 
     ids = torch.randint(50_265, (256,))
     found |= {"full.ids": ids, "full.logits": seeded(Reader())(ids)}
-    save_file({name: value.detach().clone() for name, value in found.items()}, folder / "expected.safetensors")
+    save_file(
+        {name: value.detach().clone() for name, value in found.items()}, folder / "expected.safetensors"
+    )
 
 
 if __name__ == "__main__":

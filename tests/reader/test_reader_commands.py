@@ -31,7 +31,9 @@ def breach(*arguments, given=None):
 
 
 def python(code, **variables):
-    return subprocess.run([sys.executable, "-c", code], env=environment(**variables), capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment(**variables), capture_output=True, text=True
+    )
 
 
 @pytest.fixture
@@ -51,7 +53,11 @@ def broken_hub():
 
     with HTTPServer(("127.0.0.1", 0), NothingHere) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        yield {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+        }
         server.shutdown()
 
 
@@ -76,7 +82,13 @@ def test_json_gives_the_label_the_chances_and_how_much_was_read(tiny, small):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b" \r\n", "empty"), (b"\x7fELF\0\0", "binary"), (b"\xff\xfe", "UTF-8"), (b"a" * 1_000_001, "1 MB"), (None, "No such")],
+    [
+        (b" \r\n", "empty"),
+        (b"\x7fELF\0\0", "binary"),
+        (b"\xff\xfe", "UTF-8"),
+        (b"a" * 1_000_001, "1 MB"),
+        (None, "No such"),
+    ],
     ids=["empty", "binary", "utf-16", "huge", "missing"],
 )
 def test_a_bad_snippet_is_refused_before_anything_is_fetched(tmp_path, cache, content, cause):
@@ -92,7 +104,9 @@ def test_save_never_replaces_source_code(tmp_path):
         breach("classify", "-", "--save", tmp_path / "a.py", given=GLUED)
 
 
-def test_a_failed_download_says_what_to_do_and_a_cached_tokenizer_needs_none(broken_hub, tmp_path, cache, tokenizer_folder):
+def test_a_failed_download_says_what_to_do_and_a_cached_tokenizer_needs_none(
+    broken_hub, tmp_path, cache, tokenizer_folder
+):
     code = "from breach.model.reader.tokenizer import open_tokenizer; print(open_tokenizer().size)"
     offline = broken_hub | {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub")}
     last_line = python(code, **offline).stderr.splitlines()[-1]
@@ -114,7 +128,18 @@ def test_the_mirror_loads_nothing_of_the_readers():
 @pytest.mark.usefixtures("qapp")
 def test_compare_without_the_pretrained_side_writes_a_table_results_and_a_chart(tiny, few_csv, tmp_path):
     results, chart = tmp_path / "r.json", tmp_path / "r.png"
-    arguments = ["compare", "--no-pretrained", "--seeds", 2, "--data", few_csv, "-o", results, "--chart", chart]
+    arguments = [
+        "compare",
+        "--no-pretrained",
+        "--seeds",
+        2,
+        "--data",
+        few_csv,
+        "-o",
+        results,
+        "--chart",
+        chart,
+    ]
     ran = breach(*arguments)
     found = from_json(results.read_text())
     assert [len(arm.runs) for arm in found.arms] == [1, 1, 2]

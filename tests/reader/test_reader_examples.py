@@ -26,7 +26,9 @@ def test_every_part_is_balanced_over_topics_languages_and_labels():
 def test_the_exam_shares_no_template_with_what_is_learned():
     examples = shipped_examples()
     words = {example: re.findall(r"\w+|[^\w\s]+", example.code) for example in examples.all}
-    likeness = (SequenceMatcher(None, words[a], words[b]).ratio() for a in examples.learn for b in examples.exam)
+    likeness = (
+        SequenceMatcher(None, words[a], words[b]).ratio() for a in examples.learn for b in examples.exam
+    )
     assert max(likeness) < 0.6
 
 
@@ -97,6 +99,8 @@ def test_an_exam_is_set_aside_by_content_with_both_labels(read):
 
 
 def test_a_pair_is_never_split_between_learning_and_the_exam(read):
-    examples = read(as_csv([(*row, i % 4) for i, row in enumerate(FEW)], ("code", "label", "pair")), need_exam=True)
+    examples = read(
+        as_csv([(*row, i % 4) for i, row in enumerate(FEW)], ("code", "label", "pair")), need_exam=True
+    )
     assert len(examples.exam) == 2
     assert not {each.pair for each in examples.exam} & {each.pair for each in examples.learn}

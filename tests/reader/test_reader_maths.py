@@ -55,8 +55,20 @@ def test_loss_and_gradients_match_pytorch(handle, batch, torch_numbers):
 
 @pytest.mark.parametrize("kernels", ["portable", "avx2"])
 def test_slower_kernels_match_pytorch_too(kernels):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "floor or loss_and"]
-    ran = subprocess.run(command, env=environment(BREACH_KERNELS=kernels), cwd=HERE, capture_output=True, text=True)
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        __file__,
+        "-k",
+        "floor or loss_and",
+    ]
+    ran = subprocess.run(
+        command, env=environment(BREACH_KERNELS=kernels), cwd=HERE, capture_output=True, text=True
+    )
     assert "5 passed" in ran.stdout, ran.stdout
 
 
@@ -115,6 +127,8 @@ def test_a_reading_adds_up_from_the_tables_to_the_bars(small):
     assert_allclose(stack.table_rows, tensors["tokens.weight"][list(stack.ids)] * 20**0.5, rtol=1e-6)
     assert_allclose(stack.positions, tensors["positions.weight"][: len(stack.ids)])
     assert_allclose(reading.mean, stack.norm.out.mean(0), atol=1e-6)
-    assert_allclose(reading.logits, tensors["verdict.weight"] @ reading.mean + tensors["verdict.bias"], atol=1e-6)
+    assert_allclose(
+        reading.logits, tensors["verdict.weight"] @ reading.mean + tensors["verdict.bias"], atol=1e-6
+    )
     assert_allclose(reading.probs, np.exp(reading.logits) / np.exp(reading.logits).sum(), atol=1e-6)
     assert (small.judge(GLUED).probs == reading.probs).all()

@@ -6,7 +6,7 @@ from breach.model.reader.conclusion import conclusion
 from breach.model.reader.data_file import read_examples
 from breach.model.reader.examples import Example, Examples, shipped_examples
 from breach.model.reader.results import SHIPPED, Arm, Comparison, Run, from_json, shipped_comparison
-from breach.render.text import measure
+from breach.render.fonts import measure
 from breach.scene.beats.comparison import comparison_beat
 from breach.scene.frame import Viewport, frame
 from breach.scene.view import Style
@@ -19,11 +19,14 @@ def invented(**right):
         Arm(key, key, 1, tuple(Run(seed, "11" + "1" * count + "0" * (100 - count)) for seed in (1, 2)))
         for key, count in ({"chance": 50, "bag": 60, "ours": 60, "random": 60} | right).items()
     )
-    return Comparison("", "big", "", ("learn",) * 2 + ("exam",) * 100, tuple(map(str, range(102))), (None,) * 102, arms)
+    return Comparison(
+        "", "big", "", ("learn",) * 2 + ("exam",) * 100, tuple(map(str, range(102))), (None,) * 102, arms
+    )
 
 
 @pytest.mark.parametrize(
-    ("right", "lesson"), [(90, "worth 30 points"), (62, "does not show"), (58, "does not show"), (40, "cost 20 points")]
+    ("right", "lesson"),
+    [(90, "worth 30 points"), (62, "does not show"), (58, "does not show"), (40, "cost 20 points")],
 )
 def test_the_conclusion_follows_the_numbers(right, lesson):
     assert lesson in conclusion(invented(pretrained=right))[-1]
@@ -35,7 +38,9 @@ def test_a_score_near_chance_is_called_that():
 
 def test_luck_is_two_standard_errors_of_the_paired_differences():
     gaps = np.array([1] * 30 + [0] * 70)
-    assert invented(pretrained=90).lead("pretrained", "ours") == pytest.approx((0.3, 2 * gaps.std(ddof=1) / 10))
+    assert invented(pretrained=90).lead("pretrained", "ours") == pytest.approx(
+        (0.3, 2 * gaps.std(ddof=1) / 10)
+    )
 
 
 def test_the_shipped_results_are_for_the_shipped_examples():
@@ -78,5 +83,7 @@ def test_the_chart_prints_every_score_and_no_label_collides(size):
     beat = comparison_beat(results)
     drawn = frame(beat, viewport, Style())
     assert layout_faults(drawn) == hidden_labels(drawn, beat, viewport, Style()) == []
-    scores = {f"{results.score(arm.key, part).mean:.0%}" for arm in results.arms for part in results.exam_parts}
+    scores = {
+        f"{results.score(arm.key, part).mean:.0%}" for arm in results.arms for part in results.exam_parts
+    }
     assert scores <= set(strings(drawn))

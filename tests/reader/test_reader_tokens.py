@@ -14,7 +14,9 @@ def test_spans_tile_the_snippet(tokenizer):
 
 
 def test_the_parts_of_one_character_share_its_span(tokenizer):
-    assert [(token.start, token.end) for token in tokenizer.tokens("日😀", 256).read] == [(0, 1)] * 3 + [(1, 2)] * 4
+    assert [(token.start, token.end) for token in tokenizer.tokens("日😀", 256).read] == [(0, 1)] * 3 + [
+        (1, 2)
+    ] * 4
 
 
 def test_line_endings_indent_and_margins_change_no_token(tokenizer):
@@ -27,7 +29,8 @@ def test_a_long_snippet_says_how_much_was_read(tokenizer):
 
 
 @pytest.mark.parametrize(
-    ("snippet", "cause"), [(" \n\t", "empty"), ("a\0", "not text"), ("\ud800", "not text"), ("a" * 1_000_001, "longer")],
+    ("snippet", "cause"),
+    [(" \n\t", "empty"), ("a\0", "not text"), ("\ud800", "not text"), ("a" * 1_000_001, "longer")],
     ids=["blank", "null", "surrogate", "huge"],
 )
 def test_what_is_no_snippet_is_refused(small, snippet, cause):

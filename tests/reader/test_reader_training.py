@@ -53,7 +53,9 @@ def test_training_only_the_examples_rows_equals_training_the_whole_table(tokeniz
     whole.load(start.weights)
     optimiser = Optimiser(whole, SHORT.rate * SMALL.width**0.5, 1, 12, 6)
     for places in islice(batches(learn, SHORT.batch, SHORT.seed), 12):
-        optimiser.step([tokenizer.ids(learn[i].code, SMALL.slots) for i in places], [learn[i].answer for i in places])
+        optimiser.step(
+            [tokenizer.ids(learn[i].code, SMALL.slots) for i in places], [learn[i].answer for i in places]
+        )
     assert_allclose(trainer.model.weights, whole.weights(), atol=1e-6)
     assert_allclose(trainer.model.table_rows(range(300)), trainer.model.tensors["tokens.weight"])
 

@@ -35,7 +35,9 @@ def compare(
         Path | None, Option("--output", "-o", metavar="FILE", help="Also write the results, as .json.")
     ] = None,
     chart: Annotated[Path | None, Option(metavar="FILE", help="Also draw the chart, as .png.")] = None,
-    theme: Annotated[Literal["dark", "light"], Option(help="The chart's colours.", case_sensitive=False)] = "dark",
+    theme: Annotated[
+        Literal["dark", "light"], Option(help="The chart's colours.", case_sensitive=False)
+    ] = "dark",
     shipped: Annotated[bool, Option("--shipped", help="Train nothing; show the results that ship.")] = False,
     again: Annotated[
         bool, Option("--again", help="Train afresh, even where a finished run is saved.")
@@ -137,4 +139,6 @@ def draw(results: "Comparison", path: Path, theme: str) -> None:
     from breach.scene.timeline import Timeline
     from breach.scene.view import Style
 
-    export(Job(path, Format.PNG, Timeline((comparison_beat(results),)), Style(theme)), Surface(), lambda *_: None)
+    export(
+        Job(path, Format.PNG, Timeline((comparison_beat(results),)), Style(theme)), Surface(), lambda *_: None
+    )

@@ -11,6 +11,8 @@ def conclusion(results: Comparison) -> tuple[str, ...]:
     lines = [against_chance(results, "ours", "Ours"), against_bag(results)]
     if results.model:
         lines += [against_chance(results, "pretrained", "The pretrained model"), against_ours(results)]
+    lines += unsolved(results)
+    if results.model:
         lines += about_pretraining(results)
     return tuple(lines)
 
@@ -46,14 +48,22 @@ def against_ours(results: Comparison) -> str:
     )
 
 
+def unsolved(results: Comparison) -> list[str]:
+    return [
+        f"No model beats chance on the {part} cases by more than luck."
+        for part in results.exam_parts
+        if all(results.standing(arm.key, "chance", part) < 1 for arm in results.arms)
+    ]
+
+
 def about_pretraining(results: Comparison) -> list[str]:
-    untaught = f"The same network with random weights gets {percent(results, 'random')}"
+    untaught = f"With random weights, the large model gets {percent(results, 'random')}"
     if results.score("random", LEARN).mean < FITTED:
         untaught += f", and fits just {percent(results, 'random', LEARN)} of what it was taught"
     points = f"{100 * abs(results.lead('pretrained', 'random')[0]):.0f} points"
     lesson = (
-        f"So pretraining did harm here: at the same size, it cost {points}.",
-        "So this exam does not show that pretraining helps: the gap is within luck.",
-        f"So it is the reading, not the size: pretraining is worth {points} here.",
+        f"Pretraining did harm here: at the same size, it cost {points}.",
+        "This exam does not show that pretraining helps: the gap is within luck.",
+        f"It is the reading, not the size: pretraining is worth {points} here.",
     )
     return [f"{untaught}.", lesson[1 + results.standing("pretrained", "random")]]

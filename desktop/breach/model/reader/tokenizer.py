@@ -65,6 +65,7 @@ class Tokenizer:
         inner.post_processor = None  # it would trim spaces out of the spans
         inner.encode_special_tokens = True  # "<s>" in a snippet is HTML, not a signal
         self._inner = inner
+        self._texts: dict[int, str] = {}
         self.size: int = inner.get_vocab_size()
 
     @cached_property
@@ -73,7 +74,9 @@ class Tokenizer:
         return fingerprint(*map(self._inner.id_to_token, range(self.size)))
 
     def text(self, token: int) -> str:
-        return str(self._inner.decode([token], skip_special_tokens=False))
+        if token not in self._texts:
+            self._texts[token] = self._inner.decode([token], skip_special_tokens=False)
+        return self._texts[token]
 
     def ids(self, snippet: str, slots: int) -> list[int]:
         ids: list[int] = self._encode(tidy(snippet)).ids

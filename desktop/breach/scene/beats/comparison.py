@@ -13,12 +13,14 @@ from breach.scene.rect import Rect
 from breach.scene.text import BODY, SMALLEST, Text, elide
 from breach.scene.theme import Colour
 
-NAMES_WIDTH, FIGURE_WIDTH, GAP = 330, 110, 30
+NAMES_WIDTH, FIGURE_WIDTH, GAP = 300, 104, 30
 HEADING, TICKS = 56, 44
 DOT = 9
 
 
-def comparison_beat(results: Comparison, caption: str | None = None, shown: Collection[Key] | None = None) -> Beat:
+def comparison_beat(
+    results: Comparison, caption: str | None = None, shown: Collection[Key] | None = None
+) -> Beat:
     """By default the caption is the conclusion. A lesson can reveal the arms in turn, with `shown`."""
     keys = {arm.key for arm in results.arms} if shown is None else set(shown)
     said = conclusion(results)[-1] if caption is None else caption
@@ -45,7 +47,9 @@ def draw_name(canvas: Canvas, arm: Arm, row: Rect) -> None:
     name = elide(Text(who or how, "bold", BODY), row.width, canvas.measure)
     canvas.label(name, (row.right, y - 17 * bool(who)), BODY, font="bold", align=RIGHT, key=("arm", arm.key))
     if who:
-        canvas.label(how, (row.right, y + 21), SMALLEST, canvas.theme.muted, align=RIGHT, key=("how", arm.key))
+        canvas.label(
+            how, (row.right, y + 21), SMALLEST, canvas.theme.muted, align=RIGHT, key=("how", arm.key)
+        )
 
 
 def colour_of(canvas: Canvas, key: Key) -> Colour:
@@ -57,14 +61,26 @@ def draw_part(canvas: Canvas, results: Comparison, part: str, panel: Rect, shown
     theme, plot = canvas.theme, panel._replace(width=panel.width - FIGURE_WIDTH)
     title = Text(f"{part.capitalize()}: {len(results.places(part)):,} snippets", "bold", BODY)
     at = plot.x, plot.y + HEADING / 2
-    canvas.label(elide(title, panel.width, canvas.measure), at, BODY, font="bold", align=LEFT, key=("part", part))
+    canvas.label(
+        elide(title, panel.width, canvas.measure), at, BODY, font="bold", align=LEFT, key=("part", part)
+    )
 
     rows = rows_of(plot, results)
     for share in (0, 0.5, 1) if plot.width > 240 else (0, 1):
         at = plot.x + plot.width * share, rows[-1].bottom + TICKS / 2
-        canvas.label(f"{share:.0%}", at, colour=theme.muted, font="code", align=(share, 0.5), key=(part, share))
+        canvas.label(
+            f"{share:.0%}", at, colour=theme.muted, font="code", align=(share, 0.5), key=(part, share)
+        )
     luck = plot.x + plot.width * results.score("chance", part).mean
-    canvas.line((luck, rows[0].y), (luck, rows[-1].bottom), theme.text, 3, dashed=True, order=OVERLAY + 1, key=("luck", part))
+    canvas.line(
+        (luck, rows[0].y),
+        (luck, rows[-1].bottom),
+        theme.text,
+        3,
+        dashed=True,
+        order=OVERLAY + 1,
+        key=("luck", part),
+    )
 
     for index, (arm, row) in enumerate(zip(results.arms, rows, strict=True)):
         track, key = row.centred(row.width, min(row.height * 0.6, 84)), (part, arm.key)
@@ -72,13 +88,20 @@ def draw_part(canvas: Canvas, results: Comparison, part: str, panel: Rect, shown
         if arm.key not in shown:
             continue
         score, when = results.score(arm.key, part), in_turn(index, len(rows))
-        bar, birth = track._replace(width=max(track.width * score.mean, 3)), corners_of(track._replace(width=0.1))
+        bar, birth = (
+            track._replace(width=max(track.width * score.mean, 3)),
+            corners_of(track._replace(width=0.1)),
+        )
         canvas.panel(bar, colour_of(canvas, arm.key), radius=6, sheen=0.18, key=key, birth=birth, when=when)
-        figure = panel.right, row.centre[1]
-        canvas.label(f"{score.mean:.0%}", figure, BODY, font="mono", align=RIGHT, key=key, when=when)
+        figure = track.right + 14, row.centre[1]
+        canvas.label(f"{score.mean:.0%}", figure, BODY, font="mono", align=LEFT, key=key, when=when)
         if len(score.by_seed) == 1:
             continue
         # Each seed has a lane, so that equal scores do not hide one another.
-        for seed, (share, lane) in enumerate(zip(score.by_seed, track.inset(0, 4).rows(len(score.by_seed)), strict=True)):
+        for seed, (share, lane) in enumerate(
+            zip(score.by_seed, track.inset(0, 4).rows(len(score.by_seed)), strict=True)
+        ):
             dot = Rect(track.x + track.width * share - DOT, lane.centre[1] - DOT, 2 * DOT, 2 * DOT)
-            canvas.panel(dot, theme.text, theme.background, radius=DOT, order=OVERLAY + 2, key=(key, seed), when=when)
+            canvas.panel(
+                dot, theme.text, theme.background, radius=DOT, order=OVERLAY + 2, key=(key, seed), when=when
+            )
