@@ -64,9 +64,8 @@ def main():
     if find_spec("torch"):
         calls["PyTorch"] = pytorch_verdict(reader, snippet)
     times = medians(calls)
-    print(
-        f"{len(reader.judge(snippet).tokens.read)} tokens, from text to chances, with {library().kernels} kernels:"
-    )
+    count = len(reader.judge(snippet).tokens.read)
+    print(f"{count} tokens, from text to chances, with {library().kernels} kernels:")
     for name, spent in times.items():
         print(f"  {name}: {spent:.1f} ms")
     if "PyTorch" in times:

@@ -43,3 +43,8 @@ def few_csv(tmp_path):
     with (tmp_path / "few.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("code", "label"), *FEW])
     return tmp_path / "few.csv"
+
+
+@pytest.fixture
+def batch(torch_numbers):
+    return [torch_numbers[f"{row}.ids"].tolist() for row in range(4)], torch_numbers["answers"].tolist()

@@ -104,7 +104,7 @@ def test_save_never_replaces_source_code(tmp_path):
         breach("classify", "-", "--save", tmp_path / "a.py", given=GLUED)
 
 
-def test_a_failed_download_says_what_to_do_and_a_cached_tokenizer_needs_none(
+def test_a_failed_download_says_what_to_do_and_the_cache_needs_none(
     broken_hub, tmp_path, cache, tokenizer_folder
 ):
     code = "from breach.model.reader.tokenizer import open_tokenizer; print(open_tokenizer().size)"

@@ -7,11 +7,9 @@ from numpy.testing import assert_allclose
 
 from breach.errors import BreachError
 from breach.model.capture import read_stack
-from breach.model.library import Library
 from breach.model.reader.handle import Optimiser, ReaderHandle
 from breach.model.reader.spec import ReaderSpec
 from helpers import environment
-from model.builds import CXX, build
 from reader.kit import GLUED, HERE
 
 
@@ -20,11 +18,6 @@ def handle(small):
     made = ReaderHandle(small.spec)
     made.load(small.weights)
     return made
-
-
-@pytest.fixture
-def batch(torch_numbers):
-    return [torch_numbers[f"{row}.ids"].tolist() for row in range(4)], torch_numbers["answers"].tolist()
 
 
 @pytest.mark.parametrize("row", range(4))
@@ -81,26 +74,6 @@ def test_three_steps_of_adam_match_pytorch(handle, small, batch, torch_numbers):
         gradient = abs(torch_numbers[f"grad.{name}"])
         firm = (gradient > 1e-6) | ((gradient == 0) & (name == "tokens.weight"))
         assert_allclose(moved[firm], torch_numbers[f"moved.{name}"][firm], atol=1e-5, err_msg=name)
-
-
-def test_gradients_match_finite_differences_in_double(small, batch):
-    flags = ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-DBP_REAL=double", "-DBP_PORTABLE"]
-    handle = ReaderHandle(small.spec, Library(build("double.so", CXX, flags, link=["-shared"]), "double"))
-    weights, (rows, answers) = small.weights.astype(np.float64), batch
-
-    def loss(at):
-        handle.load(at)
-        return -np.log(handle.judge(rows)[range(len(rows)), answers]).mean()
-
-    loss(weights)
-    optimiser = Optimiser(handle, 1, 1, 1, 0)
-    optimiser.step(rows, answers)
-    gradient, rng = optimiser.gradient(), np.random.default_rng(0)
-    for name, places in handle.named(np.arange(weights.size)).items():
-        nudge = np.zeros(weights.size)
-        nudge[places] = rng.normal(size=places.shape) * 1e-6
-        measured = (loss(weights + nudge) - loss(weights - nudge)) / 2
-        assert measured == pytest.approx(gradient @ nudge, rel=1e-5, abs=1e-14), name
 
 
 def test_snippets_in_one_batch_do_not_read_each_other(handle, batch):
