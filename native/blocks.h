@@ -54,14 +54,6 @@ struct Norm {
   Buffer out;           // [slot, width]
 };
 
-// One head's part of the attention, for one row of the batch.
-struct Head {
-  int number;
-  int first_query, first_key, first_column;  // where it was cut from
-  Rows queries, keys, values, mix;           // [slot, head size]
-  Rows scores, shares;                       // [query, key]
-};
-
 // What the user has changed in one attention block.
 struct Switches {
   struct Beam {

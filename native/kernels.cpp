@@ -96,16 +96,33 @@ void norm_backward(const NormGradient& n) {
   }
 }
 
-// In place: the gradient of the shares becomes that of the scores, times `scale`.
-void softmax_backward(const Rows& shares, real scale, const Rows& d) {
-  for (int i = 0; i < d.count; ++i) {
-    real average = 0;
-    for (int j = 0; j < d.width; ++j) average += shares[i][j] * d[i][j];
-    for (int j = 0; j < d.width; ++j) d[i][j] = shares[i][j] * (d[i][j] - average) * scale;
-  }
-}
+void head_backward(const Head& head, const HeadGradient& d) { any_head_backward(PORTABLE, head, d); }
 
 }  // namespace portable
+
+// A masked score had a share of 0, so it gets no gradient, and the mask needs no backward pass.
+void any_head_backward(const Kernels& set, const Head& head, const HeadGradient& d) {
+  const int size = head.queries.width, queries = head.queries.count, keys = head.keys.count;
+  auto asking = [&](const Rows& all) { return all.part(head.first_query, queries).columns(head.first_column, size); };
+  auto read = [&](const Rows& all) { return all.part(head.first_key, keys).columns(head.first_column, size); };
+  auto multiply = [&](const real* a, int down, int across, const Rows& b, const Rows& out) {
+    set.multiply({a, down, across, b.data, b.stride, nullptr, 0, out.data, out.stride, out.count, b.count, size});
+  };
+  const Rows shares = head.shares, grid{d.grid, queries, keys, keys};
+
+  // Back through the mix, to the contents and the shares,
+  multiply(shares.data, 1, shares.stride, asking(d.mix), read(d.values));
+  set.dot_products(asking(d.mix), head.values, 1 / std::sqrt(real(size)), grid);
+  // through softmax, where one share can only grow at the cost of the others,
+  for (int i = 0; i < queries; ++i) {
+    real average = 0;
+    for (int j = 0; j < keys; ++j) average += shares[i][j] * grid[i][j];
+    for (int j = 0; j < keys; ++j) grid[i][j] = shares[i][j] * (grid[i][j] - average);
+  }
+  // and through the scores, to the questions and the labels.
+  multiply(grid.data, keys, 1, head.keys, asking(d.queries));
+  multiply(grid.data, 1, keys, head.queries, read(d.keys));
+}
 
 const Kernels PORTABLE = {"portable",
                           portable::multiply,
@@ -116,7 +133,7 @@ const Kernels PORTABLE = {"portable",
                           portable::exponentiate,
                           portable::mean_and_spread,
                           portable::norm_backward,
-                          portable::softmax_backward};
+                          portable::head_backward};
 
 std::vector<const Kernels*> usable_kernels() {
   std::vector<const Kernels*> usable{&PORTABLE};

@@ -2,6 +2,8 @@
 // vector versions that are chosen at run time.
 #pragma once
 
+#include <utility>
+
 #include "rows.h"
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(BP_PORTABLE)
@@ -33,6 +35,21 @@ struct NormGradient {
   real *d_gain, *d_bias;
 };
 
+// One head's part of the attention, for one row of the batch.
+struct Head {
+  int number;
+  int first_query, first_key, first_column;  // where it was cut from
+  Rows queries, keys, values, mix;           // [slot, head size]
+  Rows scores, shares;                       // [query, key]
+};
+
+// The gradients of a whole attention block, of which a head reads and writes its own part.
+struct HeadGradient {
+  Rows mix;                    // read
+  Rows queries, keys, values;  // written
+  real* grid;                  // room for one head's shares
+};
+
 struct Kernels {
   const char* name;
   void (*multiply)(const Product& product);
@@ -43,7 +60,7 @@ struct Kernels {
   void (*exponentiate)(Vector x);
   void (*mean_and_spread)(const Rows& x, real* mean, real* spread);
   void (*norm_backward)(const NormGradient& norm);
-  void (*softmax_backward)(const Rows& shares, real scale, const Rows& d);
+  void (*head_backward)(const Head& head, const HeadGradient& d);
 };
 
 extern const Kernels PORTABLE, AVX2, AVX512;
@@ -53,6 +70,9 @@ std::vector<const Kernels*> usable_kernels();
 
 // The fastest of them, or the one that the environment variable BREACH_KERNELS names.
 extern const Kernels& kernels;
+
+// The backward pass of a head of any size, made of the products of `set`.
+void any_head_backward(const Kernels& set, const Head& head, const HeadGradient& d);
 
 enum class Into { replace, add };
 

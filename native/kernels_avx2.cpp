@@ -38,6 +38,8 @@ struct Wide {
 };
 using Eight = Wide;
 
+constexpr const Kernels& THESE = AVX2;
+
 #include "kernels_vector.h"
 
 }  // namespace avx2

@@ -54,6 +54,8 @@ struct Eight {
   static Value fma(Value a, Value b, Value c) { return _mm256_fmadd_ps(a, b, c); }
 };
 
+constexpr const Kernels& THESE = AVX512;
+
 #include "kernels_vector.h"
 
 }  // namespace avx512

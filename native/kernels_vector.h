@@ -196,10 +196,10 @@ BP_INLINE __m256 eight_sums(const __m256 (&x)[8]) {
   return _mm256_permute2f128_ps(low, high, 0x20) + _mm256_permute2f128_ps(low, high, 0x31);
 }
 
-BP_INLINE float sum_of(__m256 x) {
-  __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
-  __m128 two = four + _mm_movehl_ps(four, four);
-  return _mm_cvtss_f32(two + _mm_movehdup_ps(two));
+BP_INLINE __m256 sum_everywhere(__m256 x) {
+  x += _mm256_permute2f128_ps(x, x, 1);
+  x += _mm256_permute_ps(x, 0x4E);
+  return x + _mm256_permute_ps(x, 0xB1);
 }
 
 void mean_and_spread(const Rows& rows, float* mean, float* spread) {
@@ -271,19 +271,81 @@ void norm_backward(const NormGradient& norm) {
   for (; slot < n.x.count; ++slot) norm_backward_from<1>(n, slot);
 }
 
-void softmax_backward(const Rows& all_shares, float scale, const Rows& all_d) {
-  const Rows shares = all_shares, d = all_d;
-  for (int i = 0; i < d.count; ++i) {
-    float *share = shares[i].data, *row = d[i].data;
-    Value products = Wide::all(0);
-    BP_ACROSS(d.width, products = Wide::fma(lanes.load(share + at), lanes.load(row + at), products))
-    Value average = Wide::all(sum_of(Wide::fold(products)));
-    BP_ACROSS(d.width,
-              lanes.store(row + at, lanes.load(share + at) * (lanes.load(row + at) - average) * Wide::all(scale)))
+// out[key] = the sum over the queries of grid[query][key] × rows[query]
+template <int KEYS>
+BP_INLINE void gather(const float* grid, int grid_stride, const float* rows, int queries, ptrdiff_t stride,
+                      float* out) {
+  __m256 sums[KEYS];
+  BP_UNROLL for (int k = 0; k < KEYS; ++k) sums[k] = Eight::all(0);
+  for (; queries > 0; --queries, grid += grid_stride, rows += stride) {
+    __m256 row = Eight::load(rows);
+    BP_UNROLL for (int k = 0; k < KEYS; ++k) sums[k] = Eight::fma(Eight::all(grid[k]), row, sums[k]);
   }
+  BP_UNROLL for (int k = 0; k < KEYS; ++k) Eight::store(out + k * stride, sums[k]);
+}
+
+constexpr int SMALL_HEAD = 12;
+
+// A head of the usual size with few keys: each of its rows is one register, and so is most of the work.
+template <int KEYS>
+void small_head_backward(const Head& head, const HeadGradient& d) {
+  constexpr int BLOCKS = (KEYS + 7) / 8;
+  const int queries = head.queries.count;
+  const ptrdiff_t stride = d.mix.stride, column = head.first_column;
+  const float *shares = head.shares.data, *d_mix = d.mix[head.first_query].data + column;
+  const Part<Eight> edge(KEYS - 8 * (BLOCKS - 1));
+  alignas(32) float d_scores[SMALL_HEAD][8 * BLOCKS];
+
+  __m256 values[BLOCKS][8];
+  BP_UNROLL for (int b = 0; b < BLOCKS; ++b) {
+    BP_UNROLL for (int i = 0; i < 8; ++i)
+      values[b][i] = 8 * b + i < KEYS ? Eight::load(head.values.data + (8 * b + i) * stride) : Eight::all(0);
+    flip_eight(values[b]);
+  }
+  for (int q = 0; q < queries; ++q) {
+    __m256 share[BLOCKS], d_share[BLOCKS], products = Eight::all(0);
+    const float* from = d_mix + q * stride;
+    BP_UNROLL for (int b = 0; b < BLOCKS; ++b) {
+      __m256 even = Eight::all(from[0]) * values[b][0], odd = Eight::all(from[1]) * values[b][1];
+      BP_UNROLL for (int i = 2; i < 8; i += 2) {
+        even = Eight::fma(Eight::all(from[i]), values[b][i], even);
+        odd = Eight::fma(Eight::all(from[i + 1]), values[b][i + 1], odd);
+      }
+      d_share[b] = even + odd;
+      share[b] = b == BLOCKS - 1 ? edge.load(shares + q * KEYS + 8 * b) : Eight::load(shares + q * KEYS + 8 * b);
+      products = Eight::fma(share[b], d_share[b], products);
+    }
+    __m256 average = sum_everywhere(products);
+    BP_UNROLL for (int b = 0; b < BLOCKS; ++b)
+      Eight::store(d_scores[q] + 8 * b, share[b] * Eight::all(1 / __builtin_sqrtf(8)) * (d_share[b] - average));
+  }
+
+  gather<KEYS>(shares, KEYS, d_mix, queries, stride, d.values[head.first_key].data + column);
+  gather<KEYS>(d_scores[0], 8 * BLOCKS, head.queries.data, queries, stride, d.keys[head.first_key].data + column);
+
+  __m256 keys[KEYS];
+  BP_UNROLL for (int k = 0; k < KEYS; ++k) keys[k] = Eight::load(head.keys.data + k * stride);
+  float* d_queries = d.queries[head.first_query].data + column;
+  for (int q = 0; q < queries; ++q) {
+    __m256 sum = Eight::all(d_scores[q][0]) * keys[0];
+    BP_UNROLL for (int k = 1; k < KEYS; ++k) sum = Eight::fma(Eight::all(d_scores[q][k]), keys[k], sum);
+    Eight::store(d_queries + q * stride, sum);
+  }
+}
+
+template <int... LESS_ONE>
+BP_INLINE void small_head_backward(const Head& head, const HeadGradient& d, std::integer_sequence<int, LESS_ONE...>) {
+  static constexpr void (*BY_KEYS[])(const Head&, const HeadGradient&) = {small_head_backward<LESS_ONE + 1>...};
+  BY_KEYS[head.keys.count - 1](head, d);
+}
+
+void head_backward(const Head& head, const HeadGradient& d) {
+  if (head.queries.width != 8 || head.queries.count > SMALL_HEAD || head.keys.count > SMALL_HEAD)
+    return any_head_backward(THESE, head, d);
+  small_head_backward(head, d, std::make_integer_sequence<int, SMALL_HEAD>());
 }
 
 constexpr Kernels table(const char* name) {
   return {name,         multiply,        dot_products,  flip, add, add_up_rows,
-          exponentiate, mean_and_spread, norm_backward, softmax_backward};
+          exponentiate, mean_and_spread, norm_backward, head_backward};
 }

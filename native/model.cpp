@@ -114,7 +114,7 @@ void softmax(Rows scores, Rows shares) {
   for (int row = 0; row < shares.count; ++row) {
     real total = 0;
     for (real share : shares[row]) total += share;
-    for (real& share : shares[row]) share /= total;
+    for (real& share : shares[row]) share *= 1 / total;
   }
 }
 // [/softmax]

@@ -64,36 +64,6 @@ void layer_norm_backward(const NormWeights& w, const NormWeights& g, Rows x,
                          w.gain.data, d_x, g.gain.data, g.bias.data});
 }
 
-// From d.mix to d.queries, d.keys and d.values. A masked score had a share of
-// 0, so it gets no gradient, and the mask needs no backward pass.
-static void heads_backward(const Attention& kept, Scratch& d) {
-  auto asking = [](const Head& head, const Rows& all) {
-    return all.part(head.first_query, head.queries.count)
-        .columns(head.first_column, head.queries.width);
-  };
-  auto read = [](const Head& head, const Rows& all) {
-    return all.part(head.first_key, head.keys.count)
-        .columns(head.first_column, head.keys.width);
-  };
-  auto grid = [&](const Head& head) {
-    real* cells = d.grids.data + (head.shares.data - kept.shares.data);
-    return Rows{cells, head.shares.count, head.shares.width, head.shares.width};
-  };
-  real root = std::sqrt(real(kept.heads[0].queries.width));
-
-  for (const Head& head : kept.heads) {  // mix
-    Rows d_mix = asking(head, d.mix);
-    dot_products(d_mix, head.values, 1, grid(head));
-    multiply_flipped(head.shares, d_mix, read(head, d.values));
-  }
-  for (const Head& head : kept.heads)
-    kernels.softmax_backward(head.shares, 1 / root, grid(head));
-  for (const Head& head : kept.heads) {  // scores
-    multiply(grid(head), head.keys, asking(head, d.queries));
-    multiply_flipped(grid(head), head.queries, read(head, d.keys));
-  }
-}
-
 void attention_backward(const AttentionWeights& w, const AttentionWeights& g,
                         Rows asking, Rows read, const Attention& kept,
                         Rows d_out, Rows d_asking, Rows d_read, Scratch& d) {
@@ -104,7 +74,8 @@ void attention_backward(const AttentionWeights& w, const AttentionWeights& g,
   d.grids.resize(kept.shares);
 
   linear_backward(w.join, g.join, kept.mix, d_out, d.mix, Into::replace);
-  heads_backward(kept, d);
+  HeadGradient all{d.mix, d.queries, d.keys, d.values, d.grids.data};
+  for (const Head& head : kept.heads) kernels.head_backward(head, all);
   linear_backward(w.query, g.query, asking, d.queries, d_asking, Into::replace);
   linear_backward(w.key, g.key, read, d.keys, d_read, Into::add);
   linear_backward(w.value, g.value, read, d.values, d_read, Into::add);
