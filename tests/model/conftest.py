@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from safetensors.numpy import load_file
 
@@ -16,7 +18,8 @@ def shipped():
 @pytest.fixture(scope="session")
 def reference():
     """The untrained model that PyTorch's saved numbers belong to."""
-    return breach.load(REFERENCE / "untrained.safetensors")
+    model = breach.load(REFERENCE / "untrained.safetensors")
+    return breach.Model(replace(model.spec, task="mirror"), model.weights)
 
 
 @pytest.fixture(scope="session")

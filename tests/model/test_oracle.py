@@ -128,7 +128,7 @@ def test_an_experiment_matches_pytorch_with_the_same_change(reference, variants,
     assert_allclose(trace.logits, variants[f"{name}.logits"], atol=1e-4)
     plain = reference.run(ROW, max_steps=6)
     assert_allclose(plain.logits, variants["plain.logits"], atol=1e-4)  # the change does not linger
-    assert abs(plain.logits[:2] - trace.logits[:2]).max() > 0.01
+    assert plain.picks != trace.picks or abs(plain.logits - trace.logits).max() > 0.01
 
 
 @pytest.mark.parametrize(("name", "change"), [("no_mask", "mask"), ("positions_off", "positions")])

@@ -69,10 +69,10 @@ def test_a_bad_file_is_told_why(read, content, message):
 
 
 def test_a_handful_of_pairs_is_learned_by_heart_and_says_so(read):
-    trainer = Trainer(Recipe(steps=100, warmup=50, batch=8, data=read("ab,x\nba,yyy\n")))
+    trainer = Trainer(Recipe(steps=100, batch=8, data=read("ab,x\nba,zyx\n")))
     trainer.advance(100)
     assert not trainer.holds_out
-    assert trainer.model.run("ba").output == ["y", "y", "y"]
+    assert trainer.model.run("ba").output == ["z", "y", "x"]
 
 
 def test_the_dates_example_is_learned_for_dates_it_never_saw():

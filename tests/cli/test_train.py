@@ -1,0 +1,75 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import breach
+from breach import resources
+from breach.model.spec import Spec
+from model.builds import REPOSITORY
+from model.command import breach_command
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "mine.safetensors"
+
+
+def test_every_option_reaches_the_saved_model(path):
+    flags = "--task copy --lengths 3-5 --width 12 --heads 3 --layers 1 --decoder-layers 2 --no-mask --no-positions"
+    result = breach_command("train", "-o", path, "--steps", 20, "--threads", 2, *flags.split())
+    assert result.code == 0
+    assert "with the answer in view" in result.out
+    assert "s left" in result.err
+    assert breach.load(path).spec == Spec(Spec().tokens, 12, 3, 24, 1, 2, "none", "none", "copy", (3, 5))
+
+
+def test_own_pairs_train_decode_and_evaluate(path):
+    dates = resources.ASSETS / "data" / "dates.csv"
+    assert breach_command("train", "-o", path, "--data", dates, "--steps", 400, "--warmup", 150).code == 0
+    assert breach_command("decode", "2031-04-17", "--weights", path).out == "17/04/2031\n"
+    (score,) = json.loads(breach_command("eval", "--weights", path, "--data", dates, "--json").out)["lengths"]
+    assert 80 < score["rows"] < 170
+    assert score["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--width 30", "do not divide"),
+        ("--width 100000", "from 2 to 256"),
+        ("--task juggle", "not a task"),
+        ("--lengths long", "not a range"),
+        ("--data nowhere.csv", "No such file"),
+        ("--data nowhere.csv --task copy", "its own task"),
+        ("--rate 5000 --warmup 1", "diverged"),
+    ],
+)
+def test_a_failure_names_its_cause_and_keeps_the_old_file(path, flags, message):
+    path.write_text("earlier")
+    result = breach_command("train", "-o", path, *flags.split())
+    assert result.code == 2
+    assert message in result.err
+    assert [each.read_text() for each in path.parent.iterdir()] == ["earlier"]
+
+
+def test_an_unwritable_path_is_refused_before_training(tmp_path):
+    for path in (tmp_path, tmp_path / "nowhere" / "mine.safetensors"):
+        result = breach_command("train", "-o", path)
+        assert result.code == 2
+        assert result.err.startswith("breach: Cannot write")
+
+
+def test_ctrl_c_keeps_the_best_checkpoint_so_far(path):
+    command = [sys.executable, "-m", "breach", "train", "-o", path, "--steps", "1000000"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=REPOSITORY / "desktop", **pipes) as process:
+        progress = next(line for line in process.stderr if line.startswith("step"))
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate(timeout=30)
+    assert "min" in progress
+    assert (process.returncode, "Traceback" in err) == (130, False)
+    assert out.startswith("Saved step")
+    assert breach.load(path).spec.task == "mirror"

@@ -1,0 +1,119 @@
+// Every vector kernel against the portable one, on odd sizes and strides. Whole buffers are
+// compared, so a write outside the output shows too. Prints one line for each set and kernel.
+#include <cmath>
+#include <cstdio>
+
+#include "kernels.h"
+
+using namespace breach;
+
+namespace {
+
+// Hands out random tables, the same ones for the same seed, and keeps them for the comparison.
+struct Arena {
+  Random random;
+  std::vector<std::vector<real>> blocks;
+
+  int size(int most) { return 1 + int(random.uniform() * most); }
+  Rows rows(int count, int width, int gap = 0, double low = -1, double high = 1) {
+    auto& block = blocks.emplace_back(size_t(count * (width + gap) + 20));
+    for (real& x : block) x = real(low + (high - low) * random.uniform());
+    return {block.data() + 3, count, width, width + gap};
+  }
+};
+
+void multiply_case(const Kernels& k, Arena& t) {
+  int count = t.size(30), depth = t.size(40), width = t.size(3) == 1 ? 8 : t.size(90), start = t.size(3);
+  bool flipped = t.size(2) == 1;
+  Rows a = flipped ? t.rows(depth, count, 2) : t.rows(count, depth, 1), b = t.rows(depth, width, 3);
+  Rows out = t.rows(count, width, 5), bias = t.rows(1, width);
+  k.multiply({a.data, flipped ? 1 : a.stride, flipped ? a.stride : 1, b.data, b.stride,
+              start == 1 ? nullptr : start == 2 ? bias.data : out.data, start == 2 ? 0 : out.stride, out.data,
+              out.stride, count, depth, width});
+}
+
+void dot_products_case(const Kernels& k, Arena& t) {
+  int queries = t.size(12), keys = t.size(70), width = t.size(2) == 1 ? 8 : t.size(260);
+  Rows a = t.rows(queries, width, 2), b = t.rows(keys, width, 1), out = t.rows(queries, keys, 3);
+  k.dot_products(a, b, real(0.3), out);
+}
+
+void flip_case(const Kernels& k, Arena& t) {
+  int count = t.size(40), width = t.size(40);
+  Rows x = t.rows(count, width, 1), out = t.rows(width, count, 2);
+  k.flip(x, out);
+}
+
+void add_case(const Kernels& k, Arena& t) {
+  Rows x = t.rows(3, t.size(70));
+  k.add(x[0], x[2], x[1].data);
+}
+
+void add_up_rows_case(const Kernels& k, Arena& t) {
+  int count = t.size(20), width = t.size(70);
+  Rows x = t.rows(count, width, 1), totals = t.rows(1, width);
+  k.add_up_rows(x, totals.data);
+}
+
+void exponentiate_case(const Kernels& k, Arena& t) {
+  Vector x = t.rows(1, t.size(70), 0, -80, 0)[0];
+  x[0] = real(-1e9);
+  k.exponentiate(x);
+  // As logarithms, tiny results must agree as closely as large ones, and 0 must be exact.
+  for (real& value : x) value = value == 0 ? -1000 : std::log(value) / 10;
+}
+
+void mean_and_spread_case(const Kernels& k, Arena& t) {
+  int count = t.size(20), width = t.size(70);
+  Rows x = t.rows(count, width, 0, 3, 5), out = t.rows(2, count);
+  k.mean_and_spread(x, out[0].data, out[1].data);
+}
+
+void norm_backward_case(const Kernels& k, Arena& t) {
+  int count = t.size(11), width = t.size(70);
+  Rows all = t.rows(3 * count, width), kept = t.rows(2, count, 0, 0.5, 2), w = t.rows(3, width);
+  k.norm_backward({all.part(0, count), all.part(count, count), kept[0].data, kept[1].data, w[0].data,
+                   all.part(2 * count, count), w[1].data, w[2].data});
+}
+
+void head_backward_case(const Kernels& k, Arena& t) {
+  int queries = t.size(14), keys = t.size(14), size = t.size(4) == 1 ? t.size(20) : 8;
+  auto block = [&] { return t.rows(16, 3 * size); };
+  auto slice = [&](int first, int count) { return block().part(first, count).columns(size, size); };
+  Head head{1, 2, 1, size, slice(2, queries), slice(1, keys), slice(1, keys), {}, {}, t.rows(queries, keys, 0, 0, 0.3)};
+  std::vector<real> grid(size_t(queries * keys));
+  k.head_backward(head, {block(), block(), block(), block(), grid.data()});
+}
+
+}  // namespace
+
+int main() {
+  const std::pair<const char*, void (*)(const Kernels&, Arena&)> cases[] = {
+      {"multiply", multiply_case},
+      {"dot_products", dot_products_case},
+      {"flip", flip_case},
+      {"add", add_case},
+      {"add_up_rows", add_up_rows_case},
+      {"exponentiate", exponentiate_case},
+      {"mean_and_spread", mean_and_spread_case},
+      {"norm_backward", norm_backward_case},
+      {"head_backward", head_backward_case}};
+  static_assert(sizeof cases / sizeof *cases == sizeof(Kernels) / sizeof(void*) - 1, "a kernel has no case");
+
+  for (const Kernels* set : usable_kernels())
+    for (auto [name, run] : cases) {
+      if (set == &PORTABLE) continue;
+      double worst = 0;
+      for (uint64_t seed = 0; seed < 400; ++seed) {
+        Arena plain{{seed}, {}}, fast{{seed}, {}};
+        run(PORTABLE, plain);
+        run(*set, fast);
+        for (size_t b = 0; b < plain.blocks.size(); ++b)
+          for (size_t i = 0; i < plain.blocks[b].size(); ++i) {
+            double error = std::fabs(plain.blocks[b][i] - fast.blocks[b][i]);
+            worst = std::isnan(error) ? 1e9 : std::max(worst, error);
+          }
+      }
+      std::printf("%s %s %g\n", set->name, name, worst);
+    }
+}
