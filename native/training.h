@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { BP_TRAINING_VERSION = 1, BP_MAX_THREADS = 16, BP_MAX_BATCH = 1024 };
+enum { BP_TRAINING_VERSION = 2, BP_MAX_THREADS = 16, BP_MAX_BATCH = 1024 };
 
 typedef struct bp_trainer bp_trainer;
 
@@ -31,6 +31,8 @@ BP_API int32_t bp_training_version(void);
 
 /* Random starting weights. `sharpness` multiplies those that make queries and keys. */
 BP_API void bp_randomise(bp_model* model, uint64_t seed, double sharpness);
+/* Multiplies the query and key tables of the last head of every self-attention. */
+BP_API void bp_focus(bp_model* model, double factor);
 BP_API int32_t bp_weights(const bp_model* model, bp_real* out, int64_t room);
 BP_API double bp_rate(const bp_schedule* schedule, int32_t width, int32_t step);
 

@@ -101,6 +101,18 @@ void bp_randomise(bp_model* m, uint64_t seed, double sharpness) {
   if (m) m->model.parameters.randomise(seed, sharpness);
 }
 
+void bp_focus(bp_model* m, double factor) {
+  if (!m) return;
+  auto focus = [&](const AttentionWeights& w) {
+    int size = w.query.table.count / w.heads;
+    for (const Rows& table : {w.query.table, w.key.table})
+      for (real& weight : table.part(table.count - size, size).all()) weight *= real(factor);
+  };
+  for (const EncoderWeights& layer : m->model.encoder.layers) focus(layer.attention);
+  for (const DecoderWeights& layer : m->model.decoder.layers) focus(layer.self);
+  m->model.parameters.refresh();
+}
+
 int32_t bp_weights(const bp_model* m, bp_real* out, int64_t room) {
   return m ? copy_out(m->model.parameters.values(), out, room) : BP_BAD_ARGUMENT;
 }

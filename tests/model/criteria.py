@@ -1,6 +1,6 @@
 """What makes weights worth teaching with, measured. Run it to try many seeds:
 
-python tests/model/criteria.py FIRST_SEED LAST_SEED
+PYTHONPATH=desktop python tests/model/criteria.py FIRST_SEED LAST_SEED
 """
 
 import sys
@@ -13,7 +13,7 @@ from breach.model.evaluation import accuracy_by_length
 from breach.model.rows import random_row
 from breach.model.training import Recipe, Trainer
 
-RECIPE = {"steps": 6000, "cooldown": 3000, "sharpness": 2.0}
+RECIPE = {"steps": 5000, "cooldown": 2000, "focus": 4}
 
 
 @dataclass
@@ -59,7 +59,7 @@ def try_seeds(seeds):
     for seed in seeds:
         trainer = Trainer(Recipe(seed=seed, **RECIPE))
         trainer.advance(trainer.recipe.steps)
-        model = trainer.history.best.model()
+        model = trainer.model
         seen = looks(model)
         accuracy = [score.accuracy for score in accuracy_by_length(model)]
         print(

@@ -87,9 +87,9 @@ def test_a_head_that_is_off_has_no_shares_and_mixes_nothing(shipped):
 
 def test_moving_every_cross_beam_writes_that_slots_code(shipped):
     codes = ROW.split()
-    moves = [(step, slot) for step in range(6) for slot in range(1, 6)]
+    moves = [(step, slot) for step in range(5) for slot in range(6)]
     written = [shipped.run(ROW, experiments=f"beam={step}:{slot}").output[step:][:1] for step, slot in moves]
-    assert sum(found == [codes[slot]] for found, (_, slot) in zip(written, moves, strict=True)) >= 27
+    assert written == [[codes[slot]] for _, slot in moves]
 
 
 def test_moving_one_beam_leaves_the_other_heads_alone(shipped):

@@ -36,14 +36,6 @@ def test_a_saved_model_has_the_names_and_shapes_of_pytorchs_state_dict(shipped, 
     assert {name: tensor.shape for name, tensor in load_file(path).items()} == theirs
 
 
-@pytest.mark.filterwarnings("ignore:enable_nested_tensor")
-def test_pytorch_loads_our_model_and_mirrors_with_it():
-    pytest.importorskip("torch")
-    from reference import mirror_torch
-
-    assert mirror_torch.accuracy(mirror_torch.load(SHIPPED), [[3, 4, 5, 9], [14, 6, 6, 8]]) == 1
-
-
 def write_changed(path, metadata=(), tensors=()):
     with safe_open(SHIPPED, "np") as file:
         said = file.metadata() | dict(metadata)

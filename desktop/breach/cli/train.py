@@ -58,6 +58,7 @@ def recipe_from_flags(
     warmup: Annotated[int, about(HOW, "Steps over which the rate rises.")] = 400,
     cooldown: Annotated[int, about(HOW, "Last steps, over which the rate falls to 0.")] = 0,
     sharpness: Annotated[float, about(HOW, "Multiplies the starting query and key tables.", "X")] = 2.0,
+    focus: Annotated[float, about(HOW, "The same again, for one head of each self-attention.", "X")] = 1.0,
 ) -> "Recipe":
     from breach.model.pairs import read_pairs
     from breach.model.recipe import Recipe
@@ -78,7 +79,7 @@ def recipe_from_flags(
         lengths=parse_lengths(lengths) if lengths else DEFAULT.lengths,
     )
     pairs = read_pairs(data, split.value if split else None) if data else None
-    return Recipe(spec, steps, seed, rate, warmup, cooldown, batch, sharpness, threads, data=pairs)
+    return Recipe(spec, steps, seed, rate, warmup, cooldown, batch, sharpness, threads, data=pairs, focus=focus)
 
 
 with_recipe = flag_group("recipe", recipe_from_flags)

@@ -32,6 +32,7 @@ class Recipe:
     threads: int = 1
     check_every: int = 50  # steps from one checkpoint to the next
     data: Pairs | None = None  # to learn instead of a task; it sets the spec's tokens and lengths
+    focus: float = 1.0  # times `sharpness`, in the last head of each self-attention
 
     def __post_init__(self) -> None:
         if self.data:
@@ -48,6 +49,7 @@ class Recipe:
         check_range("The cool-down", self.cooldown, 0, self.steps)
         check_range("The batch", self.batch, 1, MAX_BATCH)
         check_range("The sharpness", self.sharpness, 0.1, 10)
+        check_range("The focus", self.focus, 0.1, 10)
         check_range("The number of threads", self.threads, 1, MAX_THREADS)
         check_range("The steps between checkpoints", self.check_every, 1, MAX_TRAINING_STEPS)
 

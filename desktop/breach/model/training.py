@@ -79,6 +79,7 @@ def untrained(recipe: Recipe | None = None) -> Model:
     recipe = recipe or Recipe()
     handle = Handle(recipe.spec)
     handle.randomise(recipe.seed, recipe.sharpness)
+    handle.c.bp_focus(handle.pointer, recipe.focus)
     return Model(recipe.spec, handle.weights())
 
 

@@ -1,0 +1,29 @@
+import re
+
+import numpy as np
+import pytest
+
+import breach
+from model.builds import REPOSITORY
+
+
+def run_examples(page):
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL)), names)
+    return names
+
+
+def test_the_python_example_runs():
+    assert run_examples("docs/api.md")["trace"].ended
+
+
+@pytest.mark.filterwarnings("ignore:enable_nested_tensor")
+def test_the_examples_carry_a_model_into_pytorch_and_back(tmp_path, monkeypatch):
+    torch = pytest.importorskip("torch")
+    (tmp_path / "weights").symlink_to(REPOSITORY / "weights")
+    monkeypatch.chdir(tmp_path)
+    theirs = run_examples("docs/formats.md")["model"]
+    trace = breach.load("theirs.safetensors").run("a b c d")
+    assert trace.output == list("dcba")
+    logits = theirs(torch.tensor([trace.encoder.ids]), torch.tensor([trace.decoder.ids]))[0]
+    np.testing.assert_allclose(trace.logits, logits.detach(), atol=1e-3)
