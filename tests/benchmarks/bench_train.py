@@ -63,7 +63,9 @@ def flops_per_step(recipe):
         written, think = read + 1, 2 * width * spec.hidden
         encoder = read * (4 * width**2 + think + 2 * read * width)
         decoder = written * (6 * width**2 + think + 2 * (written + read) * width) + read * 2 * width**2
-        return spec.encoder_layers * encoder + spec.decoder_layers * decoder + written * width * len(spec.tokens)
+        return (
+            spec.encoder_layers * encoder + spec.decoder_layers * decoder + written * width * len(spec.tokens)
+        )
 
     return 6 * recipe.batch * statistics.mean(map(one_row, range(spec.lengths[0], spec.lengths[1] + 1)))
 

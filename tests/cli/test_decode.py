@@ -41,8 +41,12 @@ def test_save_writes_every_activation(tmp_path):
     assert breach_command("decode", "1C 55", "--save", tmp_path / "run.npz").code == 0
     saved, trace = np.load(tmp_path / "run.npz"), breach.load().run("1C 55")
     assert saved["output"].tolist() == ["55", "1C"]
-    assert np.array_equal(saved["decoder.1.cross_attention.weights"], trace.decoder.layers[1].cross_attention.weights)
-    assert np.array_equal(saved["encoder.0.feed_forward.norm.mean"], trace.encoder.layers[0].feed_forward.norm.mean)
+    assert np.array_equal(
+        saved["decoder.1.cross_attention.weights"], trace.decoder.layers[1].cross_attention.weights
+    )
+    assert np.array_equal(
+        saved["encoder.0.feed_forward.norm.mean"], trace.encoder.layers[0].feed_forward.norm.mean
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ def path(tmp_path):
 
 
 def test_every_option_reaches_the_saved_model(path):
-    flags = "--task copy --lengths 3-5 --width 12 --heads 3 --layers 1 --decoder-layers 2 --no-mask --no-positions"
+    flags = "--task copy --lengths 3-5 --width 12 --heads 3 --layers 1 --decoder-layers 2"
+    flags += " --no-mask --no-positions"
     result = breach_command("train", "-o", path, "--steps", 20, "--threads", 2, *flags.split())
     assert result.code == 0
     assert "with the answer in view" in result.out

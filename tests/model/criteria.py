@@ -40,7 +40,9 @@ def looks(model, rows=150):
     def grids(trace):
         """Only from slot 3 on: a masked slot before it has hardly a choice."""
         layers = [*trace.encoder.layers, *trace.decoder.layers]
-        blocks = [layer.self_attention for layer in layers] + [x.cross_attention for x in trace.decoder.layers]
+        blocks = [layer.self_attention for layer in layers] + [
+            x.cross_attention for x in trace.decoder.layers
+        ]
         return [block.weights[:, 3:] for block in blocks]
 
     blocks = list(zip(*(grids(trace) for trace in traces if len(trace.input) >= 5), strict=True))
@@ -51,7 +53,10 @@ def looks(model, rows=150):
         float(hits[shares.argmax()]),
         float(shares.max()),
         [float(np.hstack([grid.max(-1) for grid in block]).mean(1).max()) for block in selves],
-        [float(np.mean([abs(g[a] - g[b]).sum(-1).mean() / 2 for g in block for a, b in pairs])) for block in blocks],
+        [
+            float(np.mean([abs(g[a] - g[b]).sum(-1).mean() / 2 for g in block for a, b in pairs]))
+            for block in blocks
+        ],
     )
 
 

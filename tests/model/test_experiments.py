@@ -107,7 +107,9 @@ def test_temperature_top_k_and_top_p_reshape_the_chances(reference):
     probs, order = plain.probs[0], np.argsort(-plain.probs[0])
     assert np.array_equal(plain.chances, plain.probs)
     assert first_step(reference).chances[0] == pytest.approx(probs, abs=1e-6)
-    assert first_step(reference, temperature=4).chances[0] == pytest.approx(probs**0.25 / sum(probs**0.25), 1e-4)
+    assert first_step(reference, temperature=4).chances[0] == pytest.approx(
+        probs**0.25 / sum(probs**0.25), 1e-4
+    )
     needed = int(np.searchsorted(np.cumsum(probs[order]), 0.7)) + 1
     for count, cut in ((3, {"top_k": 3}), (needed, {"top_p": 0.7})):
         kept = np.where(np.isin(np.arange(15), order[:count]), probs, 0)
@@ -139,7 +141,9 @@ def test_a_harmful_experiment_shows_in_the_accuracy(shipped, text):
 
 def test_the_worst_head_is_the_one_whose_loss_costs_most_rows(shipped):
     scores = head_scores(shipped)
-    measured = {each.head: quick_accuracy(shipped, Experiments().toggle_heads(each.head)).share for each in scores}
+    measured = {
+        each.head: quick_accuracy(shipped, Experiments().toggle_heads(each.head)).share for each in scores
+    }
     assert len(measured) == 24
     assert measured[worst_head(shipped)] == min(measured.values()) < 1
     assert parse_experiments("head-off=worst", shipped).heads_off == {scores[0].head}

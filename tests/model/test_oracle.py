@@ -146,7 +146,13 @@ def test_stopping_at_a_layer_matches_a_pytorch_decoder_cut_short(reference, vari
 def test_someone_elses_f16_model_with_unequal_stacks_runs_as_in_pytorch(variants):
     model = breach.load(REPOSITORY / "tests/reference/foreign.safetensors")
     spec = model.spec
-    assert (spec.width, spec.heads, spec.hidden, spec.encoder_layers, spec.decoder_layers) == (18, 3, 23, 1, 3)
+    assert (spec.width, spec.heads, spec.hidden, spec.encoder_layers, spec.decoder_layers) == (
+        18,
+        3,
+        23,
+        1,
+        3,
+    )
     trace = model.run("le chat 猫 noir", prefix="chat noir le", max_steps=6)
     assert_allclose(trace.logits, variants["foreign.logits"], atol=1e-4)
     assert trace.answer is None

@@ -138,7 +138,9 @@ def test_a_slow_step_on_one_row_moves_against_the_gradient_and_lowers_its_loss(r
     step = slow_step(reference, "1C 55 7A", rate=1e-3)
     assert step.loss == pytest.approx(step.study.loss) == pytest.approx(step.study.losses.mean())
     assert_allclose(step.gradients["generator.bias"], step.study.logits.sum(0), atol=1e-6)
-    assert_allclose(step.nudges["generator.bias"], -1e-3 * np.sign(step.gradients["generator.bias"]), rtol=1e-3)
+    assert_allclose(
+        step.nudges["generator.bias"], -1e-3 * np.sign(step.gradients["generator.bias"]), rtol=1e-3
+    )
     assert slow_step(step.after, "1C 55 7A").loss < step.loss
 
 

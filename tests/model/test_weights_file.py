@@ -138,13 +138,27 @@ def test_a_damaged_header_loads_or_gets_our_own_error(path):
 def test_a_missing_broken_or_mismatched_library_says_what_to_do(tmp_path, double):
     broken = tmp_path / "broken.so"
     broken.write_text("not a library")
-    for path, cause in ((tmp_path / "none.so", "missing"), (broken, "cannot be loaded"), (double.path, "another")):
+    for path, cause in (
+        (tmp_path / "none.so", "missing"),
+        (broken, "cannot be loaded"),
+        (double.path, "another"),
+    ):
         with pytest.raises(BreachError, match=f"{cause}.*make native"):
             Library(path)
 
 
 def test_python_and_the_header_agree_on_the_limits():
     c = library().c
-    for name in ("MAX_ROW", "MAX_STEPS", "MAX_WIDTH", "MAX_HEADS", "MAX_HIDDEN", "MAX_LAYERS", "PAD", "BOS", "EOS"):
+    for name in (
+        "MAX_ROW",
+        "MAX_STEPS",
+        "MAX_WIDTH",
+        "MAX_HEADS",
+        "MAX_HIDDEN",
+        "MAX_LAYERS",
+        "PAD",
+        "BOS",
+        "EOS",
+    ):
         assert getattr(limits, name) == getattr(c, f"BP_{name}")
     assert limits.MAX_CODES + limits.FIRST_CODE == c.BP_MAX_TOKENS

@@ -35,7 +35,13 @@ def run(handle, row=ROW, n=None, room=33, options=None):
 def test_bp_run_writes_the_answer_and_eos_within_its_room(handle):
     count, out = run(handle)
     assert (count, out[:5]) == (4, [5, 4, 3, 2, -7])
-    assert [handle.c.bp_next(handle.pointer, step) for step in range(5)] == [5, 4, 3, 2, handle.c.BP_NOT_FOUND]
+    assert [handle.c.bp_next(handle.pointer, step) for step in range(5)] == [
+        5,
+        4,
+        3,
+        2,
+        handle.c.BP_NOT_FOUND,
+    ]
     count, out = run(handle, room=2)
     assert (count, out[:3]) == (2, [5, 4, -7])
 
@@ -48,7 +54,12 @@ def test_a_refused_run_keeps_the_last_one(handle):
     assert [run(handle, [token])[0] for token in (-1, 15)] == [c.BP_BAD_TOKEN] * 2
     assert run(handle, handle.ffi.NULL, 1)[0] == c.BP_BAD_ARGUMENT
     change = native.struct("bp_change", kind=c.BP_HEAD_OFF, layer=2)
-    for bad in ({"size": 4}, {"temperature": -1}, {"prefix_count": 1}, {"changes": change, "change_count": 1}):
+    for bad in (
+        {"size": 4},
+        {"temperature": -1},
+        {"prefix_count": 1},
+        {"changes": change, "change_count": 1},
+    ):
         assert run(handle, options=native.struct("bp_options", **bad))[0] == c.BP_BAD_ARGUMENT
     assert np.array_equal(handle.read("logits"), logits)
 
@@ -66,9 +77,18 @@ def test_each_named_reader_gives_its_part_of_the_trace(handle):
     run(handle)
     trace = breach.load().run("1C 55 7A")
     encoder, decoder = trace.encoder.layers[1], trace.decoder.layers[1]
-    whole = {"pe": trace.encoder.positions, "memory": trace.memory, "logits": trace.logits, "probs": trace.probs}
+    whole = {
+        "pe": trace.encoder.positions,
+        "memory": trace.memory,
+        "logits": trace.logits,
+        "probs": trace.probs,
+    }
     cases = [(name, (), array) for name, array in whole.items()]
-    blocks = {"enc": encoder.self_attention, "dec_self": decoder.self_attention, "cross": decoder.cross_attention}
+    blocks = {
+        "enc": encoder.self_attention,
+        "dec_self": decoder.self_attention,
+        "cross": decoder.cross_attention,
+    }
     for name, block in blocks.items():
         cases += [(f"{name}_attn", (1,), block.weights), (f"{name}_scores", (1,), block.scores)]
     for name, layer, wanted in cases:
@@ -98,7 +118,14 @@ def test_bp_new_refuses_impossible_sizes(bad):
 def test_the_example_in_the_docs_compiles_as_c_and_runs(tmp_path):
     source = re.search(r"```c\n(.*?)```", (REPOSITORY / "docs" / "api.md").read_text(), re.DOTALL)[1]
     path, program = library().path, tmp_path / "example"
-    flags = ["-std=c99", "-Wall", "-Werror", "-pedantic", f"-I{resources.NATIVE}", f"-Wl,-rpath,{path.parent}"]
+    flags = [
+        "-std=c99",
+        "-Wall",
+        "-Werror",
+        "-pedantic",
+        f"-I{resources.NATIVE}",
+        f"-Wl,-rpath,{path.parent}",
+    ]
     command = [*CXX, *flags, "-x", "c", "-", "-x", "none", path, "-o", program]
     subprocess.run(command, input=source, text=True, check=True)
     breach.load().weights.tofile(tmp_path / "weights.f32")

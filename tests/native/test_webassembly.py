@@ -11,7 +11,17 @@ import breach
 from breach import resources
 from model.builds import build
 
-FORWARD_PASS = ["model", "blocks", "parameters", "weights", "experiments", "record", "handle", "api", "kernels"]
+FORWARD_PASS = [
+    "model",
+    "blocks",
+    "parameters",
+    "weights",
+    "experiments",
+    "record",
+    "handle",
+    "api",
+    "kernels",
+]
 
 
 class Guest:
@@ -26,7 +36,14 @@ class Guest:
         self.exports = linker.instantiate(self.store, module).exports(self.store)
         self.call("_initialize")
         spec = model.spec
-        sizes = len(spec.tokens), spec.width, spec.heads, spec.hidden, spec.encoder_layers, spec.decoder_layers
+        sizes = (
+            len(spec.tokens),
+            spec.width,
+            spec.heads,
+            spec.hidden,
+            spec.encoder_layers,
+            spec.decoder_layers,
+        )
         self.model = self.call("bp_new", self.put(struct.pack("<9i", 36, *sizes, 0, 0)))
         assert self.call("bp_load", self.model, self.put(model.weights.tobytes()), model.weights.size) == 0
 

@@ -79,7 +79,9 @@ def recipe_from_flags(
         lengths=parse_lengths(lengths) if lengths else DEFAULT.lengths,
     )
     pairs = read_pairs(data, split.value if split else None) if data else None
-    return Recipe(spec, steps, seed, rate, warmup, cooldown, batch, sharpness, threads, data=pairs, focus=focus)
+    return Recipe(
+        spec, steps, seed, rate, warmup, cooldown, batch, sharpness, threads, data=pairs, focus=focus
+    )
 
 
 with_recipe = flag_group("recipe", recipe_from_flags)
