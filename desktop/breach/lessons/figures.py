@@ -16,6 +16,7 @@ from breach.scene.beats.attending import Asking
 from breach.scene.beats.catalogue import within
 from breach.scene.heads import shares_of
 from breach.scene.show import Show
+from breach.scene.verdict import JOBS
 from breach.scene.words import counted, signed, spoken_percent
 
 PLACEHOLDER = re.compile(r"\{\{([\w-]+)\}\}|\{([\w-]+)\}")
@@ -74,6 +75,18 @@ class Facts:
         top = logits.max()
         return f"{top - logits[self.right] + math.log(sum(math.exp(x - top) for x in logits)):.2f}"
 
+    @property
+    def at_mistake(self) -> "Facts":
+        """At the first slot that goes wrong, or at the last if none does."""
+        return Facts(self.show, (*self.show.trace.wrong_steps, len(self.show.writes) - 1)[0])
+
+    @property
+    def pick(self) -> int:
+        return self.show.trace.picks[self.step]
+
+    def weights_in(self, part: str) -> int:
+        return sum(tensor.size for name, tensor in self.show.exhibit.model.tensors.items() if part in name)
+
     def outcome(self) -> str:
         trace = self.show.trace
         if trace.answer is None:
@@ -103,8 +116,8 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
     "usual-output": ("what it writes with no experiment on", lambda f: f.row(f.show.exhibit.before.output)),
     "outcome": ('"right", or "wrong, first at slot 2"', Facts.outcome),
     "change": ('"the answer is the same", or "the answer changes in 2 slots"', Facts.change),
-    "writes": ("what an output slot wrote", lambda f: f.token(f.show.trace.picks[f.step])),
-    "chance": ("the chance that it gave to that", lambda f: f.chance(f.show.trace.picks[f.step])),
+    "writes": ("what an output slot wrote", lambda f: f.token(f.pick)),
+    "chance": ("the chance that it gave to that", lambda f: f.chance(f.pick)),
     "top": ("the token with an output slot's tallest bar", lambda f: f.token(f.ranked(0))),
     "top-chance": ("its chance", lambda f: f.chance(f.ranked(0))),
     "top-score": ("its raw score", lambda f: signed(float(f.show.trace.logits[f.step].max()))),
@@ -115,6 +128,11 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
     "right-chance": ("the chance that it gave to that", lambda f: f.chance(f.right)),
     "loss": ("minus the natural logarithm of that chance", Facts.loss),
     "wrong-code": ("a code that an output slot should not write", Facts.wrong_code),
+    "wrong-slot": ("the first slot that goes wrong, or the last if none does", lambda f: f.at_mistake.step),
+    "wanted": ("what it should write", lambda f: f.token(f.at_mistake.right)),
+    "mistake": ("what it wrote", lambda f: f.token(f.at_mistake.pick)),
+    "mistake-chance": ("the chance that it gave to that", lambda f: f.at_mistake.chance(f.at_mistake.pick)),
+    "x-head": ("the cross head on show, as experiments name it", lambda f: f.show.head("cross")),
     "reads": ("the code whose memory slot an output slot reads most", lambda f: f.show.codes[f.most_read]),
     "reads-slot": ("that memory slot", lambda f: f.most_read),
     "reads-share": (
@@ -132,6 +150,10 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
         "and its share",
         lambda f: spoken_percent(shares_of(f.show.trace, f.asking.head)[f.asking.slot].max()),
     ),
+    "job": (
+        'the task, as "write the row backwards"',
+        lambda f: JOBS.get(f.show.spec.task or "", "answer {} as it was trained to").format("the row"),
+    ),
     "tokens": ("how many tokens the model knows", lambda f: len(f.show.spec.tokens)),
     "codes": ("how many of them a row may hold", lambda f: len(f.show.spec.codes)),
     "blind-chance": ("one in that many tokens", lambda f: spoken_percent(1 / len(f.show.spec.tokens))),
@@ -144,6 +166,8 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
     "encoder-layers": ("layers in the encoder", lambda f: f.show.spec.encoder_layers),
     "decoder-layers": ("layers in the decoder", lambda f: f.show.spec.decoder_layers),
     "weights": ("how many weights the model has", lambda f: f.show.exhibit.model.weights.size),
+    "attention-weights": ("how many are in attention", lambda f: f.weights_in("attn")),
+    "feed-forward-weights": ("how many are in feed-forward blocks", lambda f: f.weights_in(".linear")),
     "tensors": ("how many named tables they form", lambda f: len(f.show.exhibit.model.tensors)),
     "kilobytes": ("their size, at four bytes each", lambda f: round(f.show.exhibit.model.weights.size / 250)),
     "trained-lengths": (

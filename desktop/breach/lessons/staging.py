@@ -80,7 +80,9 @@ def _with_experiments(show: Show, experiments: Experiments) -> Show:
 def _looking(show: Show, setup: Setup) -> Show:
     view = show.view if setup.scores is None else replace(show.view, scores=setup.scores)
     if setup.attention:
-        view = view.choosing(setup.attention, Choice(setup.layer, setup.head), show.spec)
+        layer, head = view.choice(setup.attention)
+        choice = Choice(layer if setup.layer is None else setup.layer, head if setup.head is None else setup.head)
+        view = view.choosing(setup.attention, choice, show.spec)
     return Show(show.exhibit, view)
 
 
