@@ -184,7 +184,6 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
             f.show.exhibit.model, f.show.view.experiments, f.slot or len(f.show.codes)
         ),
     ),
-    "worst-head": ("the head that is missed most", lambda f: measured.worst_head_name(f.show.exhibit.model)),
     "spare-heads": (
         "how many heads can go singly, at a cost of under 5 rows in 100",
         lambda f: measured.spare_heads(f.show.exhibit.model),

@@ -43,6 +43,10 @@ class Chapter:
     prose: str
     steps: tuple[Step, ...]
 
+    @property
+    def heading(self) -> str:
+        return f"{self.number}. {self.title}" if self.steps else self.title
+
 
 @dataclass(frozen=True, eq=False)
 class Press:
@@ -85,6 +89,11 @@ class Press:
         elif misfit:  # the lesson's words may be false now, but the beat's own never are
             caption = f"{MISFIT} {beat.caption}" if caption or settings.setup.experiments else ""
         return replace(beat, name=self.name, caption=caption or beat.caption, orbit=settings.camera)
+
+    def question(self, stage: Stage) -> str:
+        """What its step asks, if anything."""
+        asking = replace(self, asks=True)
+        return asking._fill(self.step.settings.ask, asking.staged(stage).show)
 
     def notes(self, show: Show) -> str:
         """The teacher's notes, as Markdown. A question has the notes of its answer."""

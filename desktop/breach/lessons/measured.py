@@ -1,24 +1,30 @@
-"""Figures that take hundreds of rows to measure. Each is measured once for a model."""
+"""Figures that take hundreds of rows to measure. A large model is measured on fewer, to spare the wait."""
 
 from functools import lru_cache
 
 from breach.errors import InputError
 from breach.model import evaluation
 from breach.model.evaluation import HeadScore
-from breach.model.experiments import NO_EXPERIMENTS, TITLES, Experiments, HeadId
+from breach.model.experiments import NO_EXPERIMENTS, Experiments, HeadId, all_heads
 from breach.model.model import Model
 from breach.scene.words import spoken_percent
 
 UNKNOWN = "an unmeasured share"
 LITTLE_HARM = 0.05
+# Weights times rows.
+ONE_FIGURE, EVERY_HEAD = 5e7, 1e9
+FEWEST_ROWS, MOST_ROWS = 10, 300
 
 
 @lru_cache(maxsize=32)
 def accuracy(model: Model, experiments: Experiments, length: int | None = None) -> str:
+    rows = max(int(ONE_FIGURE / model.weights.size), FEWEST_ROWS)
     try:
         if length is None:
-            return spoken_percent(evaluation.quick_accuracy(model, experiments).share)
-        scores = evaluation.accuracy_by_length(model, [length], experiments=experiments)
+            examples = evaluation.quick_rows(model, None)
+            spread = examples[:: len(examples) // rows + 1]
+            return spoken_percent(evaluation.accuracy(model, spread, experiments).share)
+        scores = evaluation.accuracy_by_length(model, [length], min(rows, MOST_ROWS), experiments=experiments)
     except InputError:  # the model has no task, or there are no such rows
         return UNKNOWN
     return spoken_percent(scores[0].accuracy) if scores else UNKNOWN
@@ -26,6 +32,8 @@ def accuracy(model: Model, experiments: Experiments, length: int | None = None) 
 
 @lru_cache(maxsize=2)
 def _head_scores(model: Model) -> list[HeadScore]:
+    if model.weights.size * len(all_heads(model.spec)) * evaluation.QUICK_ROWS > EVERY_HEAD:
+        raise InputError("This model is too large to try every head in mid-lesson. Name a head.")
     return evaluation.head_scores(model, NO_EXPERIMENTS)
 
 
@@ -33,15 +41,10 @@ def worst_head(model: Model) -> HeadId:
     return _head_scores(model)[0].head
 
 
-def worst_head_name(model: Model) -> str:
-    if model.spec.task is None:
-        return "unmeasured"
-    block, layer, head = worst_head(model)
-    return f"head {head + 1} of layer {layer + 1}’s {TITLES[block]}"
-
-
 def spare_heads(model: Model) -> int | str:
-    if model.spec.task is None:
+    try:
+        scores = _head_scores(model)
+    except InputError:
         return "an unmeasured number"
     usual = evaluation.quick_accuracy(model).share
-    return sum(usual - score.accuracy < LITTLE_HARM for score in _head_scores(model))
+    return sum(usual - score.accuracy < LITTLE_HARM for score in scores)

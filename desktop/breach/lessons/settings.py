@@ -159,7 +159,7 @@ def _experiments(text: str) -> str:
     """A lesson may be meant for any model, so here they are held against the largest there can be."""
     text = "" if _name(text) == "none" else text.strip("`")
     check_figures(text)
-    trial = PLACEHOLDER.sub("1", text)
+    trial = PLACEHOLDER.sub(lambda found: "cross" if "head" in found[0].lower() else "1", text)
     named = []
     with suppress(ValueError):  # `parse` says what is wrong with the quotation marks
         named = [word.partition(":")[2].rstrip(",;") for word in shlex.split(trial)]

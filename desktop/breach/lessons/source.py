@@ -63,7 +63,7 @@ class Region:
         lexer = get_lexer_by_name("python" if self.file.endswith(".py") else "cpp")
         letters: list[Role] = []
         for start, kind, piece in lexer.get_tokens_unprocessed(text):
-            called = kind in Token.Name and text.startswith("(", start + len(piece))
+            called = Token.Name in kind.split() and text.startswith("(", start + len(piece))
             found = [roles[family] for family in kind.split() if family in roles]
             letters += [found[0] if found else "call" if called else "plain"] * len(piece)
         each = iter(zip(text, letters, strict=True))

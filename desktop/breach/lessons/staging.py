@@ -81,7 +81,9 @@ def _looking(show: Show, setup: Setup) -> Show:
     view = show.view if setup.scores is None else replace(show.view, scores=setup.scores)
     if setup.attention:
         layer, head = view.choice(setup.attention)
-        choice = Choice(layer if setup.layer is None else setup.layer, head if setup.head is None else setup.head)
+        choice = Choice(
+            layer if setup.layer is None else setup.layer, head if setup.head is None else setup.head
+        )
         view = view.choosing(setup.attention, choice, show.spec)
     return Show(show.exhibit, view)
 

@@ -1,13 +1,15 @@
 """Writes lesson files: a copy of one that ships, and one more step."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from breach.errors import InputError
 from breach.files import replacing
 from breach.lessons.figures import literal
-from breach.lessons.lesson import Lesson
+from breach.lessons.lesson import Lesson, Press
 from breach.lessons.reading import MOST_BYTES, VERSION, lines_of, parse_lesson, shipped_path, text_of
 from breach.lessons.settings import camera_text
+from breach.lessons.staging import Stage
 from breach.model.rows import format_row
 from breach.scene.beats import beat_named
 from breach.scene.camera import Orbit
@@ -38,10 +40,22 @@ def append_step(
         "head": str(head.head + 1) if head else "",
         "camera": camera_text(view.style.orbit) if view.style.orbit != Orbit() else "",
     }
-    return append_settings(path, title or beat, settings)
+    return _append(path, title or beat.replace("-", " ").capitalize(), settings)
 
 
-def append_settings(path: Path, title: str, settings: dict[str, str]) -> Lesson:
+def append_press(path: Path, show: Show, press: Press) -> Lesson:
+    """Adds what a lesson's press is showing, with the user's turn of the camera on top of its own."""
+    settings = press.step.settings
+    if settings.source:
+        return _append(path, press.title, {"source": settings.source.name, "point": settings.point})
+    staged, misfit = press.staged(Stage(show))
+    own, more = settings.camera or Orbit(), show.view.style.orbit
+    orbit = own.turned(more.yaw, more.pitch).zoomed(more.zoom).panned(more.pan_x, more.pan_y)
+    seen = replace(staged, view=staged.view.styled(orbit=orbit))
+    return append_step(path, seen, press.shows, press.title, model=None if misfit else settings.setup.model)
+
+
+def _append(path: Path, title: str, settings: dict[str, str]) -> Lesson:
     """After the last step, and so before a glossary. A file that is not a sound lesson is left alone."""
     text = text_of(path) if path.exists() else ""
     if not text.strip():

@@ -1,6 +1,8 @@
 """The book, in the side panel."""
 
 from breach.window.book.bookmark import Bookmark
+from breach.window.book.lesson_files import LessonFiles
+from breach.window.book.panel import BookPanel
 from breach.window.parts import Parts
 
 __all__ = ["Bookmark", "install"]
@@ -8,4 +10,8 @@ __all__ = ["Bookmark", "install"]
 
 def install(parts: Parts) -> Bookmark:
     """Adds its page and its menu items, and returns the `Bookmark` that a presenter shares with it."""
-    return Bookmark(parts.session)
+    bookmark, side = Bookmark(parts.session), parts.side_panel
+    page = side.add_page("Book", lambda: BookPanel(parts.session, bookmark), "Ctrl+1")
+    LessonFiles(parts, bookmark, lambda: side.open(page))
+    side.unfold(True)
+    return bookmark

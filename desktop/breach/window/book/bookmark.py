@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from breach.lessons import Lesson, read_lesson
+from breach.scene.camera import Orbit
 from breach.scene.timeline import whole_run
 from breach.window.session import Session
 
@@ -27,6 +28,8 @@ class Bookmark(QObject):
 
     def open(self, lesson: Lesson, press: int = 0) -> None:
         """Puts the lesson on the deck, held at a press."""
+        if any(each.step.settings.camera for each in lesson.presses) and lesson is not self._lesson:
+            self._session.restyle(orbit=Orbit())  # or the user's turn would be added to each saved one
         self._lesson, self._opening = lesson, True
         try:
             if self._session.program == lesson.timeline and self._session.view.row:

@@ -1,0 +1,68 @@
+"""`breach lesson`: start a lesson of your own, and check it."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from breach.cli.options import Weights
+from breach.errors import InputError
+
+lesson = Typer(help="Copy a lesson to edit, check one, or list the names it can use.", no_args_is_help=True)
+
+
+@lesson.command()
+def copy(
+    name: Annotated[str, Argument(metavar="NAME", help="book, 15 or 50.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="The Markdown file to write.")],
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Copy a lesson that ships to a file of your own."""
+    from breach.lessons import copy_lesson
+
+    if file.is_file() and not force:
+        raise InputError(f"{file} already exists. Choose another name, or add --force to replace it.")
+    copy_lesson(name, file)
+    print(file)
+
+
+@lesson.command()
+def check(
+    file: Annotated[str, Argument(metavar="FILE", help="A lesson file, or book, 15 or 50.")],
+    weights: Weights = None,
+) -> None:
+    """Find mistakes in a lesson, and print its outline."""
+    from breach.lessons import read_lesson
+    from breach.model.model import load
+    from breach.scene.exhibit import Exhibit
+    from breach.scene.show import Show
+    from breach.scene.view import View, example_row
+    from breach.scene.words import counted
+
+    read, model = read_lesson(file), load(weights)
+    view = View(example_row(model.spec))
+    if misfits := read.misfits(Show(Exhibit.of(model, view), view)):
+        print(*misfits, sep="\n", file=sys.stderr)
+        raise InputError(f"{counted(len(misfits), 'step')} cannot be shown as written with this model.")
+    print(read.title)
+    for chapter in read.chapters:
+        print(f"\n{chapter.heading}")
+        for press in read.chapter(chapter.number).presses:
+            print(f"    {press.name}  ({press.shows or 'source'})")
+    steps = sum(len(chapter.steps) for chapter in read.chapters)
+    print(f"\n{counted(steps, 'step')}" + (f", {read.minutes:g} minutes" if read.minutes else ""))
+
+
+@lesson.command()
+def names() -> None:
+    """List the source regions and the figures that a lesson can name."""
+    from breach.lessons.figures import FIGURES
+    from breach.lessons.source import regions
+
+    print("Source regions")
+    for name, region in regions().items():
+        print(f"  {name:24}{region.file}")
+    print("\nFigures")
+    for name, (meaning, _) in FIGURES.items():
+        print(f"  {'{' + name + '}':24}{meaning}")

@@ -1,0 +1,107 @@
+"""A step of a lesson as the side panel shows it."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QVBoxLayout
+
+from breach.lessons import Press
+from breach.lessons.prose import to_html
+from breach.lessons.source import Region, ink_for, pointed_fill
+from breach.lessons.staging import Stage
+from breach.render.fonts import MONO
+from breach.scene.theme import Theme
+from breach.window.widgets import button, plain_label, side_by_side
+
+CODE_SIZE = 12  # pixels; a letter is 0.6 of that wide
+PROSE_STYLE = (
+    "<style>p, ul, ol { margin-top: 0; margin-bottom: 8px; line-height: 112%; } "
+    f'ul, ol {{ margin-left: -22px; }} code, pre {{ font-family: "{MONO}"; white-space: pre-wrap; }}</style>'
+)
+
+
+class Prose(QLabel):
+    """Rich text that wraps to the panel, and never widens it."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(1)
+
+    def set_markdown(self, markdown: str) -> None:
+        self.setText(PROSE_STYLE + to_html(markdown))
+        self.setVisible(bool(markdown))
+
+
+class Card(QFrame):
+    """`presses` are the step's, and `go` puts one of them on the deck."""
+
+    def __init__(self, presses: Sequence[Press], go: Callable[[Press], None]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.presses = presses
+        first, last = presses[0], presses[-1]
+        title = plain_label(first.title, "step", wraps=True)
+        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.show_button = button("Show", f"Show on the deck: {first.title}", lambda: go(first))
+        self.question = plain_label(role="question", wraps=True)
+        self.question.setMinimumWidth(1)
+        self.answer_button = button("Guess first, then show the answer", "Show the answer", lambda: go(last))
+        self.prose, self.source = Prose(), Prose()
+        self.source.setObjectName("source")
+
+        layout, top = QVBoxLayout(self), side_by_side(title, self.show_button)
+        top.setStretch(0, 1)
+        layout.setContentsMargins(10, 8, 10, 6)
+        layout.addLayout(top)
+        for part in (self.question, self.answer_button, self.prose, self.source):
+            layout.addWidget(part)
+
+    def write(self, stage: Stage, theme: Theme, answered: bool) -> None:
+        first, settings = self.presses[0], self.presses[0].step.settings
+        held_back = first.asks and not answered
+        self.question.setText(first.question(stage))
+        self.question.setVisible(first.asks)
+        if self.answer_button.hasFocus() and not held_back:
+            self.show_button.setFocus()
+        self.answer_button.setVisible(held_back)
+        self.prose.set_markdown("" if held_back else self.presses[-1].prose(stage))
+        self.source.setVisible(settings.source is not None)
+        if settings.source:
+            self.source.setText(source_html(settings.source, settings.point, theme))
+
+    def mark(self, now: bool) -> None:
+        if self.property("now") != now:
+            self.setProperty("now", now)
+            self.style().polish(self)
+            self.update()
+
+
+def source_html(region: Region, point: str, theme: Theme) -> str:
+    """A line that is too long for the panel wraps, and hangs under its own start."""
+    pointed, fills, letter = region.holding(point), (theme.background, pointed_fill(theme)), CODE_SIZE * 0.6
+    lines = [f'<p style="margin: 0 0 4px 0; color: {theme.muted.hex}"><b>{escape(region.file)}</b></p>']
+    for index, (line, words) in enumerate(zip(region.lines, region.words, strict=True)):
+        indent = min(len(line) - len(line.lstrip()), 8)
+        spans = "".join(
+            f'<span style="color: {ink_for(word.role, theme, *fills).hex}">{escape(word.text)}</span>'
+            for word in words
+        )
+        style = f"margin: 0 0 0 {(indent + 3) * letter:.0f}px; text-indent: {-3 * letter:.0f}px;"
+        style += f"background-color: {fills[1].hex};" if index in pointed else ""
+        lines.append(
+            f'<p style="{style}">{spans}</p>' if line else '<p style="margin: 0; font-size: 5px">&nbsp;</p>'
+        )
+    return f"<div style=\"font-family: '{MONO}'; font-size: {CODE_SIZE}px\">{''.join(lines)}</div>"
+
+
+def card_style(theme: Theme) -> str:
+    return f"""
+        #card {{ border-left: 4px solid {theme.panel.hex}; }}
+        #card[now="true"] {{ border-left-color: {theme.accent.hex}; background: {theme.plate.hex}; }}
+        QLabel[role="step"] {{ font-size: 16px; font-weight: bold; }}
+        QLabel[role="question"] {{ border: 2px solid {theme.outline.hex}; border-radius: 8px; padding: 6px; }}
+        #source {{ background: {theme.background.hex}; border-radius: 6px; padding: 6px; }}
+    """

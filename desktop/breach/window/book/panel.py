@@ -1,0 +1,204 @@
+"""The open lesson, a chapter at a time. It follows the deck, and its buttons steer the deck."""
+
+from itertools import groupby, pairwise
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QScrollArea, QVBoxLayout, QWidget
+
+from breach.lessons import Chapter, Lesson, Press, Step
+from breach.lessons.figures import fill
+from breach.lessons.prose import escaped
+from breach.lessons.staging import Stage
+from breach.scene.theme import theme_named
+from breach.window.book.bookmark import Bookmark
+from breach.window.book.cards import Card, Prose, card_style
+from breach.window.session import Session
+from breach.window.widgets import button, choices, side_by_side
+
+# Figures are worked out once the row or the model has been still for this long.
+PAUSE = 120  # milliseconds
+# While the focus is in the book, these scroll, choose and press, instead of steering the deck.
+OWN_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space)
+
+
+class BookPanel(QWidget):
+    def __init__(self, session: Session, bookmark: Bookmark) -> None:
+        super().__init__()
+        self._session, self._bookmark = session, bookmark
+        self._lesson: Lesson | None = None
+        self._chapter: Chapter | None = None
+        self._answered: set[Step] = set()
+        self._theme = ""
+        self.cards: list[Card] = []
+
+        self.chapters = choices("Chapter")
+        self.chapters.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.chapters.setMaxVisibleItems(20)
+        self.chapters.activated.connect(self.turn_to)
+        self.appendix = button("", "Look a word up, or go back to the chapter", self._toggle_appendix, True)
+        self.page = QScrollArea(widgetResizable=True)
+        self.page.setAccessibleName("The chapter's text")
+        self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.opening = Prose()
+        self.back = button("‹ Back", "The step before (Left)", lambda: self._step(-1))
+        self.next = button("", "The next step (Right)", lambda: self._step(1))
+        self.leave = button("Plain run", "Leave the lesson, and play the whole run", bookmark.leave)
+
+        top, foot = (
+            side_by_side(self.chapters, self.appendix),
+            side_by_side(self.leave, None, self.back, self.next),
+        )
+        top.setStretch(0, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for row in (top, foot):
+            row.setContentsMargins(10, 6, 10, 6)
+        layout.addLayout(top)
+        layout.addWidget(self.page, 1)
+        layout.addLayout(foot)
+
+        self._later = QTimer(self, singleShot=True, interval=PAUSE)
+        self._later.timeout.connect(self._write)
+        session.changed.connect(self._later.start)
+        session.restyled.connect(self._restyle)
+        bookmark.changed.connect(self._follow)
+
+    def turn_to(self, index: int) -> None:
+        """A chapter goes on the deck too. An appendix is only read."""
+        lesson = self._bookmark.lesson
+        chapter = (*lesson.chapters, *lesson.appendices)[index]
+        if chapter.steps:
+            self._bookmark.open(lesson, lesson.first_press(chapter.number))
+        else:
+            self._lay_out(chapter)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+        self._later.start()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+            if event.type() == QEvent.Type.ShortcutOverride and event.key() in OWN_KEYS:
+                event.accept()
+                return True
+            enters = event.type() == QEvent.Type.KeyPress and event.key() in (
+                Qt.Key.Key_Return,
+                Qt.Key.Key_Enter,
+            )
+            if enters and isinstance(focused := self.focusWidget(), QAbstractButton):
+                focused.click()
+                return True
+        return super().event(event)
+
+    def _step(self, by: int) -> None:
+        player = self._session.player
+        if not self._bookmark.following:
+            self._bookmark.open(self._bookmark.lesson, self._bookmark.press)
+        elif by > 0:
+            player.play_beat(min(player.index + 1, len(player.timeline.beats) - 1))
+        else:
+            player.step_back()
+
+    def _go(self, press: Press) -> None:
+        lesson = self._bookmark.lesson
+        self._bookmark.open(lesson, index := lesson.presses.index(press))
+        self._session.player.play_beat(index)
+
+    def _toggle_appendix(self) -> None:
+        if self.appendix.isChecked():
+            self._lay_out(self._bookmark.lesson.appendices[0])
+        else:
+            self._follow()
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        bookmark = self._bookmark
+        lesson, press = bookmark.lesson, bookmark.lesson.presses[bookmark.press]
+        if lesson is not self._lesson:
+            self._list(lesson)
+        answered = set(self._answered)
+        if bookmark.following and press.step.settings.ask:
+            (self._answered.discard if press.asks else self._answered.add)(press.step)
+        chapter = next(each for each in lesson.chapters if each.number == press.chapter)
+        if chapter is not self._chapter:
+            self._lay_out(chapter)
+        elif answered != self._answered:
+            self._write()
+        for card in self.cards:
+            card.mark(bookmark.following and press in card.presses)
+        self.leave.setVisible(bookmark.following)
+        self.back.setVisible(bookmark.following)
+        self.back.setEnabled(bookmark.press > 0)
+        self.next.setEnabled(not bookmark.following or bookmark.press < len(lesson.presses) - 1)
+        start = "Go on with the lesson ›" if bookmark.press else "Start the lesson ›"
+        self.next.setText(("Answer ›" if press.asks else "Next ›") if bookmark.following else start)
+        if bookmark.following:
+            QTimer.singleShot(0, self, self._scroll)
+
+    def _list(self, lesson: Lesson) -> None:
+        self._lesson, self._answered = lesson, set()
+        self.chapters.clear()
+        self.chapters.addItems([each.heading for each in (*lesson.chapters, *lesson.appendices)])
+        self.appendix.setVisible(bool(lesson.appendices))
+        if lesson.appendices:
+            title = self.fontMetrics().elidedText(
+                lesson.appendices[0].title, Qt.TextElideMode.ElideRight, 110
+            )
+            self.appendix.setText(title.replace("&", "&&"))
+
+    def _lay_out(self, chapter: Chapter) -> None:
+        lesson, self._chapter = self._bookmark.lesson, chapter
+        self.chapters.setCurrentIndex((*lesson.chapters, *lesson.appendices).index(chapter))
+        self.appendix.setChecked(not chapter.steps)
+        presses = (press for press in lesson.presses if press.chapter == chapter.number)
+        self.cards = [Card(list(same), self._go) for _, same in groupby(presses, lambda press: press.step)]
+        self.opening = Prose()
+        self.opening.setContentsMargins(14, 6, 10, 0)
+        layout = QVBoxLayout(sheet := QWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        for part in (self.opening, *self.cards):
+            layout.addWidget(part)
+        layout.addStretch()
+        if old := self.page.takeWidget():
+            if old.isAncestorOf(self.window().focusWidget()):
+                self.page.setFocus()
+            old.deleteLater()
+        self.page.setWidget(sheet)
+        stops = [each for card in self.cards for each in (card.show_button, card.answer_button)]
+        order = [self.chapters, self.appendix, self.page, *stops, self.leave, self.back, self.next]
+        for first, second in pairwise(order):
+            self.setTabOrder(first, second)
+        self._write()
+
+    def _write(self) -> None:
+        if not (self._chapter and self.isVisible()):
+            return
+        show, name = self._session.show, self._session.view.style.theme
+        if name != self._theme:
+            self._theme = name
+            self.setStyleSheet(card_style(theme_named(name)))
+        self.opening.set_markdown(fill(self._chapter.prose, show, quote=escaped))
+        stage = Stage(show)
+        for card in self.cards:
+            card.write(stage, theme_named(name), card.presses[0].step in self._answered)
+
+    def _restyle(self) -> None:
+        if self._session.view.style.theme != self._theme:
+            self._write()
+
+    def _scroll(self) -> None:
+        """As little as brings the deck's step into view, from its top."""
+        bar, sheet = self.page.verticalScrollBar(), self.page.widget()
+        card = next((card for card in self.cards if card.property("now")), None)
+        if not (card and sheet and (layout := sheet.layout())):
+            return
+        room = self.page.viewport().size()
+        sheet.resize(room.width(), max(layout.totalHeightForWidth(room.width()), room.height()))
+        layout.activate()
+        top = 0 if card is self.cards[0] and card.y() < room.height() * 0.7 else card.y()
+        bar.setValue(min(max(bar.value(), card.geometry().bottom() - room.height() + 8), top))
