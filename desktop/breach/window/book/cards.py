@@ -54,7 +54,7 @@ class Card(QFrame):
 
         layout, top = QVBoxLayout(self), side_by_side(title, self.show_button)
         top.setStretch(0, 1)
-        layout.setContentsMargins(10, 8, 10, 6)
+        layout.setContentsMargins(14, 8, 10, 4)
         layout.addLayout(top)
         for part in (self.question, self.answer_button, self.prose, self.source):
             layout.addWidget(part)
