@@ -27,57 +27,68 @@ class FlushTinyNumbers {
 #endif
 };
 
+// Work comes in rounds, each cut into as many parts as there are threads. A thread does its own part,
+// then any that has not been started, so one that the system sets aside seldom holds up the rest.
+// A part's result does not depend on who does it.
 class Team {
  public:
-  explicit Team(int size) : size_(size) {}
+  explicit Team(int size) : size_(size), started_(size_t(size)) {}
 
-  // Calls work(member) once for each member, member 0 on this thread. `work` must not throw.
+  // Calls work(round, part) for every part of one round, then of the next. `work` must not throw.
   template <class Work>
-  void run(Work work) {
-    struct Threads {
-      std::vector<std::thread> all;
-      std::atomic<int> signal{0};  // 1 to start; -1 if one of them could not be made
-      ~Threads() {
-        if (signal == 0) signal = -1;
-        for (std::thread& thread : all) thread.join();
-      }
-    } threads;
-    auto member = [&work](int number) {
+  void run(int rounds, Work work) {
+    finished_ = 0;
+    for (std::atomic<int>& count : started_) count = 0;
+    auto member = [&](int own) {
       [[maybe_unused]] FlushTinyNumbers flush;
-      work(number);
+      for (int round = 0; round < rounds; round = wait_past(round))
+        for (int i = 0; i < size_; ++i) {
+          int part = (own + i) % size_, unstarted = round;
+          if (!started_[size_t(part)].compare_exchange_strong(unstarted, round + 1)) continue;
+          work(round, part);
+          finish();
+        }
     };
-    for (int number = 1; number < size_; ++number)
-      threads.all.emplace_back([&threads, member, number] {
-        while (threads.signal == 0) std::this_thread::yield();
-        if (threads.signal > 0) member(number);
-      });
-    threads.signal = 1;
+    struct Helpers : std::vector<std::thread> {
+      ~Helpers() {
+        for (std::thread& thread : *this) thread.join();
+      }
+    } helpers;
+    for (int own = 1; own < size_; ++own) helpers.emplace_back(member, own);
     member(0);
   }
 
-  // Returns once every member has called it. The wait is usually shorter than a sleep and a wake,
-  // so it spins first; on a busy machine it sleeps, and leaves the core to the others.
-  void meet() {
-    if (size_ == 1) return;
-    unsigned round = round_;
-    if (++arrived_ == size_) {
-      arrived_ = 0;
-      std::lock_guard<std::mutex> lock(mutex_);
-      ++round_;
-      wake_.notify_all();
-      return;
-    }
-    auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-    while (std::chrono::steady_clock::now() < patience)
-      if (round_ != round) return;
-    std::unique_lock<std::mutex> lock(mutex_);
-    wake_.wait(lock, [&] { return round_ != round; });
+ private:
+  int current_round() const { return int(finished_ / size_); }
+
+  void finish() {
+    if (++finished_ % size_ != 0) return;
+    std::lock_guard<std::mutex> lock(mutex_);
+    wake_.notify_all();
   }
 
- private:
+  // The wait is usually shorter than a sleep and a wake, so it spins first.
+  int wait_past(int round) {
+    auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (current_round() == round) {
+      relax();
+      if (std::chrono::steady_clock::now() < patience) continue;
+      std::unique_lock<std::mutex> lock(mutex_);
+      wake_.wait(lock, [&] { return current_round() != round; });
+    }
+    return current_round();
+  }
+
+  // Leaves the core to its other hardware thread.
+  static void relax() {
+#if defined(__x86_64__)
+    _mm_pause();
+#endif
+  }
+
   int size_;
-  std::atomic<int> arrived_{0};
-  std::atomic<unsigned> round_{0};
+  std::vector<std::atomic<int>> started_;  // for each part, in how many rounds
+  std::atomic<long long> finished_{0};     // parts, over all rounds
   std::mutex mutex_;
   std::condition_variable wake_;
 };

@@ -67,14 +67,11 @@ void Trainer::train(std::vector<Example>& examples, double* losses) {
       return a.row_length != b.row_length ? a.row_length < b.row_length : a.row < b.row;
     });
 
-  team_.run([&](int member) {
-    for (int step = 0; step < steps; ++step) {
-      find_gradient(member, &examples[size_t(step) * size_t(batch)]);
-      team_.meet();
-      if (member == 0) losses[step] = std::accumulate(losses_.begin(), losses_.end(), 0.0);
-      update(member, steps_taken_ + step + 1);
-      team_.meet();
-    }
+  team_.run(2 * steps, [&](int round, int member) {
+    int step = round / 2;
+    if (round % 2 == 0) return find_gradient(member, &examples[size_t(step) * size_t(batch)]);
+    if (member == 0) losses[step] = std::accumulate(losses_.begin(), losses_.end(), 0.0);
+    update(member, steps_taken_ + step + 1);
   });
   steps_taken_ += steps;
 }

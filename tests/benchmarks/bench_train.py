@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).parents[1]
@@ -84,6 +85,12 @@ def pytorch_stepper():
     return lambda steps: mirror_torch.train(model, steps)
 
 
+def side_by_side(recipe):
+    """Two separate runs at once, sharing nothing: the most that this machine gives two threads."""
+    trainers, pool = [Trainer(recipe), Trainer(recipe)], ThreadPoolExecutor(2)
+    return lambda steps: list(pool.map(lambda trainer: trainer.advance(steps // 2), trainers))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=4000)
@@ -91,6 +98,7 @@ def main():
     contenders = {
         "1 thread": (Trainer(recipe).advance, SLICE),
         "2 threads": (Trainer(Recipe(steps=recipe.steps, threads=2)).advance, SLICE),
+        "2 runs": (side_by_side(recipe), SLICE),
     }
     if pytorch := pytorch_stepper():
         contenders["PyTorch"] = pytorch, SLICE // 5
@@ -109,6 +117,7 @@ def main():
     if pytorch:
         print(f"  one thread is {step['PyTorch'] / step['1 thread']:.1f} times PyTorch (target 10, goal 20)")
     print(f"  two threads are {step['1 thread'] / step['2 threads']:.2f} times one (target 1.6)")
+    print(f"  two separate runs are {step['1 thread'] / step['2 runs']:.2f} times one, the machine's ceiling")
     rate, peak = flops_per_step(recipe) / step["1 thread"], peak_flops()
     print(f"  {rate / 1e9:.0f} GFLOP/s on one thread: {rate / peak:.0%} of the core's {peak / 1e9:.0f}")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from breach import resources
 
 REPOSITORY = Path(__file__).parents[2]
-SOURCES = sorted(resources.NATIVE.glob("*.cpp"))
+SOURCES = [path for path in sorted(resources.NATIVE.glob("*.cpp")) if not path.match("reader*")]
 CXX = [os.environ.get("CXX", "c++")]
 
 
