@@ -120,7 +120,8 @@ def test_the_mirror_loads_nothing_of_the_readers():
     code = (
         "import sys, breach, breach.cli.app, breach.cli.classify, breach.cli.compare, breach.scene.timeline;"
         "breach.load().run('1C 55');"
-        "print([m for m in sys.modules if m.startswith(('breach.model.reader', 'tokenizers', 'hugging', 'torch'))])"
+        "theirs = 'breach.model.reader', 'tokenizers', 'hugging', 'torch';"
+        "print([name for name in sys.modules if name.startswith(theirs)])"
     )
     assert python(code).stdout == "[]\n"
 

@@ -84,6 +84,7 @@ def test_files_as_people_save_them_give_the_same_examples(read, text):
         ("code,label\na,safe\nb,vulnerable\n", "nothing for an exam"),
         ('{"code": "a", "label": 0}\n{"code": "b"}\n', 'Line 2 has no "label"'),
         ('{"code": "a", "label": 0}\n{"code": \n', "Line 2 is not a JSON object"),
+        ('[{"code": "a", "label": 0}]', "one JSON list"),
         ('{"code": 5, "label": 0}\n', "not text"),
     ],
 )

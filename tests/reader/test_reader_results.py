@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from breach.errors import InputError
 from breach.model.reader import baselines, comparison, pretrained
 from breach.model.reader.conclusion import conclusion
 from breach.model.reader.data_file import read_examples
@@ -30,6 +31,18 @@ def invented(**right):
 )
 def test_the_conclusion_follows_the_numbers(right, lesson):
     assert lesson in conclusion(invented(pretrained=right))[-1]
+
+
+def test_a_part_that_defeats_every_model_is_named():
+    assert "No model gets more than 52% of the exam" in " ".join(
+        conclusion(invented(bag=51, ours=51, random=49, pretrained=52))
+    )
+    assert "No model" not in " ".join(conclusion(invented(pretrained=90)))
+
+
+def test_a_folder_that_holds_no_model_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"no config\.json"):
+        pretrained.open_encoder(str(tmp_path), True)
 
 
 def test_a_score_near_chance_is_called_that():

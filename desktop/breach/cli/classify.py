@@ -101,7 +101,8 @@ def classify(
         read = {"tokens": tokens.total, "tokens_read": len(tokens.read), "note": NOT_A_SCANNER}
         print(json.dumps({"label": verdict.label, "probs": probs, **read}))
     else:
-        print(f"{verdict.label} ({probs[verdict.label]:.1%})")
+        chance = probs[verdict.label]
+        print(verdict.label, f"({chance:.1%})" if chance <= 0.999 else "(over 99.9%)")
     if tokens.note:
         say(tokens.note)
     say(NOT_A_SCANNER)

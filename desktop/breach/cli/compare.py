@@ -44,7 +44,10 @@ def compare(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Measure what pretraining is worth. Example: breach compare --shipped --chart compare.png"""
+    """Measure what pretraining is worth: our reader against a pretrained encoder, on one exam.
+
+    Example: breach compare --shipped --chart compare.png
+    """
     from breach.model.reader.results import shipped_comparison
 
     for path, flag, suffix in ((output, "--output", ".json"), (chart, "--chart", ".png")):

@@ -1,9 +1,12 @@
 """The experiment's conclusion, worded from its numbers. A gap that luck could explain is not claimed."""
 
+from collections.abc import Iterator
+
 from breach.model.reader.examples import LEARN
 from breach.model.reader.results import Comparison, Key
 
-FITTED = 0.95
+FITTED = 0.95  # of the examples to learn from
+NEAR_CHANCE = 0.1
 
 
 def conclusion(results: Comparison) -> tuple[str, ...]:
@@ -48,12 +51,23 @@ def against_ours(results: Comparison) -> str:
     )
 
 
-def unsolved(results: Comparison) -> list[str]:
-    return [
-        f"No model beats chance on the {part} cases by more than luck."
-        for part in results.exam_parts
-        if all(results.standing(arm.key, "chance", part) < 1 for arm in results.arms)
-    ]
+def unsolved(results: Comparison) -> Iterator[str]:
+    for part in results.exam_parts:
+        best, chance = (
+            max(results.score(arm.key, part).mean for arm in results.arms),
+            results.score("chance", part),
+        )
+        if best < chance.mean + NEAR_CHANCE:
+            yield f"No model gets more than {best:.0%} of the {part} cases, where chance gets {chance}."
+
+
+def widest_lead(results: Comparison) -> Iterator[str]:
+    (gap, luck), part = max((results.lead("pretrained", "random", part), part) for part in results.exam_parts)
+    if gap > 0 and len(results.exam_parts) > 1:
+        yield (
+            f"Pretraining leads random weights most on the {part} cases: by {100 * gap:.1f} points, "
+            f"where luck could give {100 * luck:.1f}."
+        )
 
 
 def about_pretraining(results: Comparison) -> list[str]:
@@ -66,4 +80,4 @@ def about_pretraining(results: Comparison) -> list[str]:
         "This exam does not show that pretraining helps: the gap is within luck.",
         f"It is the reading, not the size: pretraining is worth {points} here.",
     )
-    return [f"{untaught}.", lesson[1 + results.standing("pretrained", "random")]]
+    return [f"{untaught}.", *widest_lead(results), lesson[1 + results.standing("pretrained", "random")]]

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -34,7 +35,12 @@ def read_examples(path: Path, need_exam: bool = False) -> Examples:
     """With `need_exam`, a file that has no `split` column has a quarter of its examples set aside."""
     try:
         text = read_text(path, MAX_BYTES)
-        records = json_records(text) if text.lstrip()[:1] == "{" else csv_records(text)
+        if re.match(r"\s*\[\s*\{", text):
+            raise InputError(
+                "It is one JSON list. Give JSON Lines: an object on each line, with no brackets."
+            )
+        is_json = text.lstrip()[:1] == "{" or path.suffix.lower() == ".jsonl"
+        records = json_records(text) if is_json else csv_records(text)
         listed = list(islice(records, MAX_EXAMPLES + 1))
         if len(listed) > MAX_EXAMPLES:
             raise InputError(f"It has more than {MAX_EXAMPLES:,} examples.")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from breach.errors import BreachError, InputError
@@ -26,6 +27,8 @@ def require_extra() -> None:
 
 def open_encoder(name: str, pretrained: bool) -> tuple[Any, Any]:
     """The tokenizer and the encoder, with its own weights or with random ones."""
+    if Path(name).exists() and not (Path(name) / "config.json").is_file():
+        raise InputError(f"{name} is not a model's folder: it has no config.json.")
     import transformers
 
     transformers.logging.set_verbosity_error()

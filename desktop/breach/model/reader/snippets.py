@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,7 +20,7 @@ def tidy(snippet: str) -> str:
         )
     if re.search("[\0\ud800-\udfff]", snippet):
         raise InputError("The snippet is not text. Give a few lines of source code.")
-    lines = re.split("\r\n?|\n", snippet.removeprefix("\ufeff"))
+    lines = re.split("\r\n?|\n", unicodedata.normalize("NFC", snippet.removeprefix("\ufeff")))
     tidied = textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip()
     if not tidied:
         raise InputError("The snippet is empty. Give a few lines of source code.")
