@@ -3,12 +3,14 @@ import pytest
 
 from breach.model.library import Library
 from breach.model.reader.handle import Optimiser, ReaderHandle
+from breach.resources import NATIVE
 from model.builds import CXX, build
 
 
 def test_gradients_match_finite_differences_in_double(small, batch):
     flags = ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-DBP_REAL=double", "-DBP_PORTABLE"]
-    handle = ReaderHandle(small.spec, Library(build("double.so", CXX, flags, link=["-shared"]), "double"))
+    built = build("reader-double.so", CXX, flags, sorted(NATIVE.glob("*.cpp")), link=["-shared"])
+    handle = ReaderHandle(small.spec, Library(built, "double"))
     weights, (rows, answers) = small.weights.astype(np.float64), batch
 
     def loss(at):
