@@ -51,16 +51,16 @@ def table(rows: Sequence[Sequence[int]]) -> Table:
 
 def hashes(rows: Table) -> NDArray[np.uint64]:
     """The same on every system, however wide the table."""
-    mixed: NDArray[np.uint64] = rows.astype(np.uint64) @ np.cumprod(
-        np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64)
-    )
+    powers = np.cumprod(np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64))
+    mixed = np.asarray(rows.astype(np.uint64) @ powers, np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
     return mixed
 
 
 def uses(rows: Table) -> NDArray[np.uint64]:
-    return np.minimum(hashes(rows) >> np.uint64(60), np.uint64(Use.TRAIN)).astype(np.uint64)
+    return np.asarray(np.minimum(hashes(rows) >> np.uint64(60), np.uint64(Use.TRAIN)), np.uint64)
 
 
 def with_answers(spec: Spec, rows: Table) -> Examples:
