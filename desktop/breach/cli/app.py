@@ -5,12 +5,14 @@ from typing import Annotated
 import typer
 
 from breach.cli.beats import beats
+from breach.cli.classify import classify
+from breach.cli.compare import compare
 from breach.cli.decode import decode
 from breach.cli.doctor import doctor
 from breach.cli.evaluate import evaluate
 from breach.cli.export import export
 from breach.cli.options import Weights
-from breach.cli.show import open_on, show
+from breach.cli.show import open_on, present, show
 from breach.cli.train import train
 from breach.cli.viewing import Viewing
 from breach.errors import InputError
@@ -20,10 +22,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (show, decode, export, beats, train):
+for command in (show, present, decode, export, beats, train):
     app.command()(command)
 app.command("eval")(evaluate)
-app.command()(doctor)
+for command in (classify, compare, doctor):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

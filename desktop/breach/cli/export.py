@@ -1,16 +1,21 @@
 """`breach export`: pictures and clips, with no display needed."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from breach.cli.progress import progress_bar
 from breach.cli.viewing import Viewing, with_viewing
 from breach.errors import InputError
 from breach.render.application import start_qt
 
 if TYPE_CHECKING:
     from breach.export.job import Job
+    from breach.lessons import Lesson
+    from breach.scene.show import Show
+    from breach.scene.timeline import Timeline
 
 
 @with_viewing
@@ -18,7 +23,10 @@ def export(
     output: Annotated[
         str,
         Option(
-            "--output", "-o", metavar="FILE", help=".png, .mp4, .webm, .gif, or FOLDER/ for numbered PNGs."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=".png, .mp4, .webm, .gif, FOLDER/ for numbered PNGs, or .pdf for a handout.",
         ),
     ],
     viewing: Viewing,
@@ -34,6 +42,16 @@ def export(
     last: Annotated[
         str | None, Option("--to", metavar="BEAT", help="The last beat, by name or number.")
     ] = None,
+    lesson: Annotated[
+        str | None, Option(metavar="FILE", help="A lesson file, or book, 15 or 50, instead of the run.")
+    ] = None,
+    chapter: Annotated[
+        int | None, Option(metavar="N", help="One chapter of the lesson; by default, of the book.")
+    ] = None,
+    training: Annotated[
+        bool, Option("--training", help="Film a new model learning: the X forms beside the loss.")
+    ] = False,
+    steps: Annotated[int, Option(metavar="N", help="How long --training trains.")] = 1500,
     per_step: Annotated[bool, Option("--per-step", help="One numbered file for each beat.")] = False,
     captions: Annotated[
         Literal["burned", "none", "vtt"],
@@ -56,43 +74,68 @@ def export(
     from breach.scene.timeline import whole_run
     from breach.scene.view import Style
 
-    kind, pixels = format_of(output), parse_size(size)
+    handout = Path(output).suffix.lower() == ".pdf"
+    taught = _lesson(lesson, chapter) if lesson or chapter is not None or handout else None
+    if taught and training:
+        raise InputError("--training films a run, and cannot go with a lesson or a handout. Choose one.")
     show = viewing.show(Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion))
-    timeline = from_to(whole_run(show), first, last)
+    if taught and handout:
+        _write_handout(Path(output), taught, show)
+        return
+
+    # Made first on the plain run, so that a bad flag is refused before any training.
+    job = Job(
+        Path(output),
+        format_of(output),
+        whole_run(show),
+        show.view.style,
+        parse_size(size),
+        fps,
+        None,
+        transparent,
+        captions == "vtt",
+        per_step,
+    )
+    if at is not None and (job.format is not Format.PNG or per_step):
+        raise InputError("--at picks the moment of one PNG. For part of a clip, use --from and --to.")
+    timeline = taught.timeline(show) if taught else _film(show, steps) if training else job.timeline
+    timeline = from_to(timeline, first, last)
     if duration is not None:
         timeline = timeline.fitted(duration)
-    seconds = None
-    if at is not None:
-        if kind is not Format.PNG or per_step:
-            raise InputError("--at picks the moment of one PNG. For part of a clip, use --from and --to.")
-        timeline, seconds = moment_at(timeline, at, show)
-    run(
-        Job(
-            Path(output),
-            kind,
-            timeline,
-            show.view.style,
-            pixels,
-            fps,
-            seconds,
-            transparent,
-            captions == "vtt",
-            per_step,
-        )
-    )
+    timeline, seconds = (timeline, None) if at is None else moment_at(timeline, at, show)
+    run(replace(job, timeline=timeline, at=seconds))
 
 
 def run(job: "Job") -> None:
     """Exports with a progress bar, and prints what was written."""
     start_qt(window=False)
-    from rich.console import Console
-    from rich.progress import Progress
-
     from breach.export.exporter import export
     from breach.render.offscreen import Surface
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Exporting")
-        paths = export(job, Surface(), lambda done, total: bar.update(task, completed=done, total=total))
+    with progress_bar("Exporting") as progress:
+        paths = export(job, Surface(), progress)
     print(*paths, sep="\n")
+
+
+def _lesson(name: str | None, chapter: int | None) -> "Lesson":
+    from breach.lessons import read_lesson
+
+    lesson = read_lesson(name or "book")
+    return lesson if chapter is None else lesson.chapter(chapter)
+
+
+def _film(show: "Show", steps: int) -> "Timeline":
+    from breach.scene.film import training_film
+
+    with progress_bar("Training") as progress:
+        return training_film(show, steps, progress)
+
+
+def _write_handout(path: Path, lesson: "Lesson", show: "Show") -> None:
+    start_qt(window=False)
+    from breach.export.handout import write_handout
+    from breach.render.offscreen import Surface
+
+    with progress_bar("Exporting") as progress:
+        write_handout(path, lesson, show, Surface(), progress)
+    print(path)

@@ -1,7 +1,16 @@
-"""`breach` and `breach show`: the window."""
+"""`breach`, `breach show` and `breach present`: the window."""
 
-from breach.cli.viewing import Viewing, with_viewing
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from breach.cli.options import Weights
+from breach.cli.viewing import TextSizeFlag, ThemeFlag, Viewing, with_viewing
 from breach.render.application import start_qt
+
+if TYPE_CHECKING:
+    from breach.window.main_window import MainWindow
 
 
 @with_viewing
@@ -10,7 +19,35 @@ def show(viewing: Viewing) -> None:
     open_on(viewing)
 
 
-def open_on(viewing: Viewing) -> None:
+def present(
+    lesson: Annotated[
+        str | None,
+        Argument(metavar="[FILE]", help="A lesson file, or book, 15 or 50. By default the last one."),
+    ] = None,
+    chapter: Annotated[
+        int | None, Option(metavar="N", help="Start here, and not where you left off.")
+    ] = None,
+    row: Annotated[
+        str | None, Option(metavar="CODES", help='The row to teach with, such as "1C 55 7A".')
+    ] = None,
+    theme: ThemeFlag = None,
+    text_size: TextSizeFlag = None,
+    weights: Weights = None,
+) -> None:
+    """Teach full screen, with a clicker. Example: breach present 15 --theme light"""
+    from breach.lessons import read_lesson
+
+    chosen = read_lesson(lesson) if lesson else None
+    if chapter is not None:
+        chosen = chosen or read_lesson("book")
+    press = chosen.first_press(chapter) if chosen and chapter is not None else None
+    viewing = Viewing(None if row is None else [row], weights, theme, text_size)
+    open_on(viewing, lambda window: window.presenter.start(chosen, press))
+
+
+def open_on(
+    viewing: Viewing, then: "Callable[[MainWindow], None]" = lambda window: window.session.player.play()
+) -> None:
     from breach.window.settings import Settings
 
     shown = viewing.show(Settings().style())
@@ -18,5 +55,5 @@ def open_on(viewing: Viewing) -> None:
     from breach.window.launch import open_window, run_until_closed
 
     window = open_window(application, shown)
-    window.session.player.play()
-    run_until_closed(application)
+    then(window)
+    run_until_closed(application, window)

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from breach.scene.view import Style
 
 TextSize = Literal["normal", "large", "largest"]
+TextSizeFlag = Annotated[TextSize | None, Option(case_sensitive=False, help="Larger suits a small picture.")]
+ThemeFlag = Annotated[
+    Literal["dark", "light"] | None, Option(case_sensitive=False, help="Light suits a lit room.")
+]
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,8 @@ class Viewing:
 def viewing_from_flags(
     codes: Codes = None,
     weights: Weights = None,
-    theme: Annotated[
-        Literal["dark", "light"] | None, Option(case_sensitive=False, help="Light suits a lit room.")
-    ] = None,
-    text_size: Annotated[
-        TextSize | None, Option(case_sensitive=False, help="Larger suits a small picture.")
-    ] = None,
+    theme: ThemeFlag = None,
+    text_size: TextSizeFlag = None,
     layer: Annotated[int | None, Option(metavar="N", help="The layer to show, from 1.")] = None,
     head: Annotated[
         int | None, Option(metavar="N", help="The head to show, from 1. By default the most telling.")

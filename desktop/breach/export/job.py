@@ -34,7 +34,7 @@ def format_of(destination: str) -> Format:
     except ValueError:
         raise InputError(
             f'Cannot tell what to write to "{destination}". '
-            "End the name with .png, .mp4, .webm or .gif, or with / for a folder of numbered PNGs."
+            "End the name with .png, .mp4, .webm, .gif or .pdf, or with / for a folder of numbered PNGs."
         ) from None
 
 

@@ -20,7 +20,7 @@ ENCODERS = {
     Format.MP4: ("libx264", {"preset": "superfast", "crf": "19", "profile": "high", "bf": "0"}),
     Format.WEBM: (
         "libvpx-vp9",
-        {"deadline": "realtime", "cpu-used": "7", "crf": "28", "b": "0", "row-mt": "1"},
+        {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "row-mt": "1"},
     ),
     Format.GIF: ("gif", {}),
 }

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from breach.render.offscreen import Surface
 from breach.scene.show import Show
 from breach.window.main_window import MainWindow
+from breach.window.mishaps import catch_mishaps
 from breach.window.session import Session
 from breach.window.settings import Settings
 
@@ -19,7 +20,8 @@ def open_window(application: QApplication, show: Show) -> MainWindow:
     return window
 
 
-def run_until_closed(application: QApplication) -> None:
+def run_until_closed(application: QApplication, window: MainWindow) -> None:
+    catch_mishaps(window.session.refused.emit)
     # Python handles no signal while Qt's loop waits, so Ctrl-C in the terminal would seem dead.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_DFL)

@@ -13,10 +13,12 @@ from breach.window import book, inspector, training
 from breach.window.controls import Controls
 from breach.window.deck_view import DeckView
 from breach.window.exporting import Exports
+from breach.window.focus_keys import FocusKeys
 from breach.window.help import add_help_actions
 from breach.window.look import dress
 from breach.window.menus import Menus, add_play_actions, add_row_actions, add_view_actions
 from breach.window.parts import Parts
+from breach.window.presenting.presenter import Presenter
 from breach.window.row_editor import RowField
 from breach.window.session import Session
 from breach.window.settings import Settings
@@ -44,7 +46,8 @@ class MainWindow(QMainWindow):
         self.side_panel = SidePanel(self.menus)
         self.controls = Controls(session, self.menus, self.field)
         parts = Parts(self, session, self.menus, self.deck, self.side_panel)
-        book.install(parts)
+        self.bookmark = book.install(parts)
+        self.presenter = Presenter(parts, self.bookmark, settings)
         inspector.install(parts)
         self.coach, self.model_files = training.install(parts, settings)
         self.may_close.append(self.model_files.may_discard)
@@ -57,6 +60,7 @@ class MainWindow(QMainWindow):
         self.field.finished.connect(self.deck.setFocus)
         session.restyled.connect(self._wear_theme)
         session.restyled.connect(lambda: settings.keep_style(session.view.style))
+        FocusKeys(application, self)
         self.setAcceptDrops(True)
         self.deck.setFocus()
 

@@ -3,7 +3,6 @@
 No key is a bare letter or digit, since those spell codes.
 """
 
-from breach.scene.timeline import whole_run
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 from breach.model.experiments import depth
 from breach.scene.camera import Orbit
 from breach.scene.theme import THEMES
+from breach.scene.timeline import whole_run
 from breach.scene.view import TEXT_SCALES
 from breach.window.session import Session
 

@@ -115,8 +115,7 @@ class RowField(QLineEdit):
         endings = {
             code[n:] for code in spec.codes for n in range(1, len(code)) if tail.endswith(code[:n].casefold())
         }
-        if tail.endswith(("0x", "[")):
-            endings.add(spec.codes[0])
+        endings |= {spec.codes[0], f"x{spec.codes[0]}"}  # after "[", "0x" or "0"
         head, rest = text[: self.cursorPosition()], text[self.cursorPosition() :]
         return not is_row(text) and any(is_row(head + ending + rest) for ending in endings)
 

@@ -84,7 +84,7 @@ def three_tables(show: Show, slot: int | None) -> Beat:
 
     def draw(canvas: Canvas) -> None:
         area = asking.board(canvas, whole_layer=True)
-        area = area.centred(min(area.width, 1400), area.height)
+        area = area.centred(min(area.width, 1400), min(area.height, area.width * 0.55))
         height = area.height / 3 - 26
         shape = folded(asking.run.norm.out[asking.slot])
         tile_width = min(height * shape.shape[1] / shape.shape[0], area.width * 0.22)

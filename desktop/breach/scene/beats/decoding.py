@@ -97,7 +97,7 @@ def the_best_bar_wins(show: Show, slot: int | None) -> Beat:
         canvas.look(yaw=0, pitch=22)
         deck.draw([top], ground=False)
         deck.mark(top, step)
-        deck.slot_numbers(top, 10, step)
+        deck.slot_numbers(top, 20, step)
         deck.name(top, "decoder")
 
     pick, count = trace.picks[step], len(show.spec.tokens)

@@ -135,7 +135,9 @@ def your_own_run(show: Show, slot: int | None) -> Beat:
     if run is None:
         return the_x_forms(show, slot)
     caption = (
-        "As the loss falls, the beams find their slots." if run.step else "Before training, the weights are random."
+        "As the loss falls, the beams find their slots."
+        if run.step
+        else "Before training, the weights are random."
     )
     return Beat(
         caption, lambda canvas: draw_run(canvas, show.view, run), move=0.8, hold=1.5, head=show.head("cross")

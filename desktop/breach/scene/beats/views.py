@@ -10,7 +10,7 @@ from breach.scene.grid import draw_grid
 from breach.scene.heads import shares_of
 from breach.scene.items import Span
 from breach.scene.show import Show
-from breach.scene.text import BODY
+from breach.scene.text import BODY, SMALLEST
 from breach.scene.words import percent
 
 BEAMS_FORM: Span = (0.5, 1.0)
@@ -19,14 +19,20 @@ BEAMS_FORM: Span = (0.5, 1.0)
 def from_the_side(deck: Deck, now: int | None = None, rising: Span = (0.3, 0.9), whole: bool = True) -> None:
     """Both stacks, with room for the cross beams. Unless `whole`, the encoder fades under its memory."""
     canvas, show, theme = deck.canvas, deck.show, deck.canvas.theme
-    canvas.look(yaw=50, pitch=19 if whole else 23)
+    narrow = canvas.stage.width < 1600
+    canvas.look(yaw=38 if narrow else 50, pitch=27 if narrow else 19 if whole else 23)
     encoder = deck.encoder if whole else [deck.memory]
     deck.draw([*encoder, *deck.decoder], dim=deck.encoder, rising=rising)
     lit = {} if now is None else {now: theme.accent}
     deck.row(
-        deck.decoder[CELLS], show.holds[: deck.written], size=30, colour=theme.muted, colours=lit, offset=20
+        deck.decoder[CELLS],
+        show.holds[: deck.written],
+        size=SMALLEST,
+        colour=theme.muted,
+        colours=lit,
+        offset=20,
     )
-    deck.row(encoder[0], show.codes, size=BODY, offset=22)
+    deck.row(encoder[0], show.codes, size=30 if narrow else BODY, offset=22)
     for floor in reversed(encoder):
         deck.name(floor)
     for floor in reversed(deck.decoder):

@@ -1,0 +1,45 @@
+"""Arrows and Space drive the deck, except while a control that needs them has the keyboard focus."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QTabBar,
+    QWidget,
+)
+
+Key = Qt.Key
+ARROWS = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End)
+NEEDS: dict[type[QWidget], tuple[Qt.Key, ...]] = {
+    QAbstractButton: (Key.Key_Space,),
+    QComboBox: (Key.Key_Space, Key.Key_Up, Key.Key_Down),
+    QAbstractItemView: (Key.Key_Space, *ARROWS),
+    QAbstractSlider: ARROWS,
+    QAbstractSpinBox: ARROWS,
+    QTabBar: (Key.Key_Left, Key.Key_Right),
+}
+
+
+class FocusKeys(QObject):
+    def __init__(self, application: QApplication, parent: QObject) -> None:
+        super().__init__(parent)
+        application.focusChanged.connect(self._follow)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+            if plain and any(
+                isinstance(watched, kind) and event.key() in keys for kind, keys in NEEDS.items()
+            ):
+                event.accept()
+                return True
+        return False
+
+    def _follow(self, old: QWidget | None, new: QWidget | None) -> None:
+        if isinstance(new, tuple(NEEDS)):
+            new.installEventFilter(self)

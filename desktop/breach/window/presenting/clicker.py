@@ -1,0 +1,103 @@
+"""The keys of a talk. They work wherever the focus is."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+
+from breach.scene.camera import Orbit
+from breach.scene.theme import THEMES
+from breach.scene.view import TEXT_SCALES
+from breach.window.book import Bookmark
+from breach.window.presenting.stage import Stage
+from breach.window.session import Session
+
+Key = Qt.Key
+# A letter this soon after B means that a code such as BD is being typed.
+SAME_WORD = 1.5  # seconds
+
+
+class Clicker(QObject):
+    def __init__(
+        self,
+        session: Session,
+        bookmark: Bookmark,
+        stage: Stage,
+        stop: Callable[[], None],
+        swap: Callable[[], None],
+    ) -> None:
+        super().__init__(stage)
+        self._session, self._bookmark, self._stage = session, bookmark, stage
+        self._blanked_at = -SAME_WORD
+        forward, back = (
+            partial(self._step, session.player.step_forward),
+            partial(self._step, session.player.step_back),
+        )
+        self._always: dict[int, Callable[[], object]] = {
+            Key.Key_PageDown: forward,
+            Key.Key_PageUp: back,
+            Key.Key_F5: stage.reveal,
+            Key.Key_F2: swap,
+            Key.Key_Escape: lambda: stage.reveal() if stage.covered else stop(),
+        }
+        self._plain: dict[int, Callable[[], object]] = {
+            **dict.fromkeys((Key.Key_Right, Key.Key_Down, Key.Key_Space), forward),
+            **dict.fromkeys((Key.Key_Left, Key.Key_Up, Key.Key_Backspace), back),
+            **dict.fromkeys((Key.Key_Return, Key.Key_Enter), stage.ask_for_row),
+            **dict.fromkeys((Key.Key_Question, Key.Key_F1), stage.list_keys),
+            Key.Key_Period: stage.toggle_blank,
+            Key.Key_B: self._blank_or_begin_code,
+            Key.Key_Tab: stage.list_chapters,
+        }
+        self._with_control: dict[int, Callable[[], object]] = {
+            Key.Key_T: lambda: session.restyle(theme=THEMES[1 - THEMES.index(session.view.style.theme)]),
+            Key.Key_R: session.randomise_row,
+            Key.Key_Z: session.undo,
+            Key.Key_0: lambda: session.restyle(orbit=Orbit()),
+            **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self._resize_text, 1)),
+            Key.Key_Minus: partial(self._resize_text, -1),
+        }
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        if action := self._action_for(event):
+            action()
+        elif prompt := self._stage.prompt:
+            # It takes the keys even when the teacher's screen has the focus.
+            prompt.keyPressEvent(event)
+        return True
+
+    def _action_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        key, text = event.key(), event.text()
+        if key in self._always or self._stage.prompt:
+            return self._always.get(key)
+        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+            return self._with_control.get(key)
+        after_b = self._stage.blank and time.monotonic() - self._blanked_at < SAME_WORD
+        if after_b and any(
+            code.lower().startswith(f"b{text.lower()}")
+            for code in self._session.model.spec.codes
+            if text.isalnum()
+        ):
+            return partial(self._stage.ask_for_row, f"B{text}")
+        return self._plain.get(key) or (partial(self._stage.ask_for_row, text) if text.isalnum() else None)
+
+    def _step(self, step: Callable[[], None]) -> None:
+        """A press on a blank screen only brings the picture back."""
+        was_blank = self._stage.blank
+        self._stage.reveal()
+        if not was_blank:
+            # Each step has its own camera, so a turn made by hand ends with the step.
+            self._session.restyle(orbit=Orbit())
+            step()
+
+    def _blank_or_begin_code(self) -> None:
+        self._blanked_at = time.monotonic()
+        self._stage.toggle_blank()
+
+    def _resize_text(self, notches: int) -> None:
+        index = TEXT_SCALES.index(self._session.view.style.text_scale) + notches
+        self._session.restyle(text_scale=TEXT_SCALES[min(max(index, 0), len(TEXT_SCALES) - 1)])

@@ -1,0 +1,172 @@
+"""What the room sees: the deck and nothing else, until the teacher calls something up."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QColor, QCursor, QPainter, QPen, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QVBoxLayout, QWidget
+
+from breach.scene.theme import Theme, theme_named
+from breach.scene.words import noun
+from breach.window.book import Bookmark
+from breach.window.deck_view import DeckView
+from breach.window.session import Session
+from breach.window.widgets import named, plain_label, side_by_side
+
+POINTER_RESTS = 2500  # milliseconds
+KEYS = {
+    "Page Down, →, Space": "next",
+    "Page Up, ←": "back",
+    ". or B": "blank the screen",
+    "Enter": "take a row from the room",
+    "Tab": "go to a chapter",
+    "F2": "swap the two screens",
+    "Ctrl+R": "a random row",
+    "Ctrl+T": "dark or light",
+    "Ctrl +, Ctrl −": "text size",
+    "Esc": "back to the window",
+}
+
+
+class Stage(QWidget):
+    covering_changed = Signal()
+
+    def __init__(self, session: Session, bookmark: Bookmark, stop: Callable[[], None]) -> None:
+        super().__init__()
+        self.setWindowTitle("Breach Protocol: presenting")
+        self._session, self._bookmark, self._stop = session, bookmark, stop
+        self.deck = DeckView(session)
+        self.setLayout(side_by_side(self.deck))
+        # The widget that keys go to, while a card is up.
+        self.prompt: QLineEdit | QListWidget | None = None
+        self._card: QFrame | None = None
+        self._black = QFrame(self)
+        self._black.setStyleSheet("background: black")
+        self._black.hide()
+        self._rest = QTimer(self, singleShot=True, interval=POINTER_RESTS)
+        self._rest.timeout.connect(self._hide_pointer)
+        self.deck.hovered.connect(self._show_pointer)
+        self._hide_pointer()
+
+    @property
+    def blank(self) -> bool:
+        return not self._black.isHidden()
+
+    @property
+    def covered(self) -> bool:
+        return self.blank or self._card is not None
+
+    def reveal(self) -> None:
+        if self._card:
+            self._card.hide()
+            self._card.deleteLater()
+        self._card = self.prompt = None
+        self._black.hide()
+        self.deck.setFocus()
+        self.covering_changed.emit()
+
+    def toggle_blank(self) -> None:
+        was_blank = self.blank
+        self.reveal()
+        self._black.setVisible(not was_blank)
+        self._black.raise_()
+        self.covering_changed.emit()
+
+    def ask_for_row(self, typed: str = "") -> None:
+        spec = self._session.model.spec
+        field = named(QLineEdit(typed or self._session.row_text), "The row")
+        hint = plain_label(" ".join(spec.codes[:24]) + " …" * (len(spec.codes) > 24), "muted", wraps=True)
+
+        def submit() -> None:
+            if self._session.enter_row(field.text()):
+                self.reveal()
+
+        field.returnPressed.connect(submit)
+        self._session.refused.connect(hint.setText)
+        self._put_up(f"A row of {noun(spec)}s, then Enter", field, hint, height=0.42)
+        if not typed:
+            field.selectAll()
+
+    def list_chapters(self) -> None:
+        lesson = self._bookmark.lesson
+        numbers = [chapter.number for chapter in lesson.chapters]
+        chapters = self._list(
+            "Chapters", [f"{chapter.number}   {chapter.title}" for chapter in lesson.chapters]
+        )
+        chapters.setCurrentRow(numbers.index(lesson.presses[self._bookmark.press].chapter))
+
+        def jump() -> None:
+            self._bookmark.open(lesson, lesson.first_press(numbers[chapters.currentRow()]))
+            self.reveal()
+
+        chapters.itemActivated.connect(jump)
+        chapters.itemClicked.connect(jump)
+
+    def list_keys(self) -> None:
+        self._list("Keys", [f"{key}:  {does}" for key, does in KEYS.items()]).itemActivated.connect(
+            self.reveal
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._black.setGeometry(self.rect())
+        if self._card:
+            self._place(self._card)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+        self._stop()
+
+    def _list(self, title: str, lines: list[str]) -> QListWidget:
+        listing = named(QListWidget(), title)
+        listing.setToolTip("")
+        listing.addItems(lines)
+        listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._put_up(title, listing, height=0.94)
+        return listing
+
+    def _put_up(self, title: str, prompt: QLineEdit | QListWidget, *more: QWidget, height: float) -> None:
+        self.reveal()
+        self._card, self.prompt = QFrame(self), prompt
+        self._card.setObjectName("card")
+        self._card.setProperty("tall", height)
+        layout = QVBoxLayout(self._card)
+        for widget in (plain_label(title, "heading"), prompt, *more):
+            layout.addWidget(widget)
+        self._place(self._card)
+        self._card.show()
+        prompt.setFocus()
+        self.covering_changed.emit()
+
+    def _place(self, card: QFrame) -> None:
+        unit = min(self.height() / 1080, self.width() / 1440)
+        card.setStyleSheet(
+            f"#card {{ padding: {24 * unit:.0f}px; }} QLabel, QListWidget {{ font-size: {40 * unit:.0f}px; }}"
+            f"QLineEdit {{ font-size: {60 * unit:.0f}px; }}"
+        )
+        place = QRect(0, 0, round(1300 * unit), round(1080 * unit * card.property("tall")))
+        place.moveCenter(self.rect().center())
+        card.setGeometry(place)
+
+    @property
+    def _theme(self) -> Theme:
+        return theme_named(self._session.view.style.theme)
+
+    def _show_pointer(self) -> None:
+        if not self._rest.isActive():
+            self.setCursor(_large_pointer(self._theme, max(self.height() // 12, 48)))
+        self._rest.start()
+
+    def _hide_pointer(self) -> None:
+        self.setCursor(Qt.CursorShape.BlankCursor)
+
+
+def _large_pointer(theme: Theme, size: int) -> QCursor:
+    pixmap = QPixmap(size, size)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.background.hex), 3))
+        painter.setBrush(QColor(theme.accent.hex))
+        arrow = ((0.04, 0.04), (0.9, 0.42), (0.54, 0.54), (0.42, 0.9))
+        painter.drawPolygon([QPointF(x * size, y * size) for x, y in arrow])
+    return QCursor(pixmap, 2, 2)

@@ -1,0 +1,49 @@
+"""Using the window as a person does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+
+from helpers import strings
+
+Key = Qt.Key
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def focused():
+    return QApplication.focusWidget() or QApplication.activeWindow()
+
+
+def press(key, modifiers=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(focused(), key, modifiers)
+    QApplication.processEvents()
+
+
+def type_text(text):
+    for character in text:
+        QTest.keyClicks(focused(), character)
+        QApplication.processEvents()
+
+
+def click(parent, text):
+    QApplication.processEvents()
+    found = [
+        each
+        for each in parent.findChildren(QAbstractButton)
+        if each.text().replace("&", "") == text and each.isVisible()
+    ]
+    QTest.mouseClick(found[-1], Qt.MouseButton.LeftButton)
+    QApplication.processEvents()
+
+
+def on_deck(window):
+    """The text in the picture that is really drawn."""
+    window.deck.grabFramebuffer()
+    return strings(window.deck.shown)
+
+
+def problem(window):
+    labels = window.controls.findChildren(QLabel)
+    return "".join(
+        label.text() for label in labels if label.property("role") == "problem" and label.isVisible()
+    )

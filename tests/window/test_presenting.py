@@ -1,0 +1,184 @@
+"""A talk, driven as a clicker drives it."""
+
+import json
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton
+
+from breach.lessons import read_lesson
+from breach.scene.view import EXAMPLE_ROW, Style
+from breach.window.launch import open_window
+from breach.window.settings import Settings
+from driving import CONTROL, Key, on_deck, press, type_text
+from helpers import REPOSITORY, show_of
+
+LESSON = """\
+---
+breach-lesson: 1
+title: A test
+---
+# First
+## Opening
+- beat: input
+
+> Welcome them.
+## A late slot
+- beat: feed-5
+- ask: What comes next?
+- answer: It writes {writes}.
+- reveal: write-5
+# Second
+## Live
+- beat: training
+## Closing
+- beat: x
+"""
+
+
+@pytest.fixture
+def lesson(tmp_path):
+    (tmp_path / "talk.md").write_text(LESSON)
+    return read_lesson(tmp_path / "talk.md")
+
+
+@pytest.fixture
+def talk(window, qtbot, lesson):
+    window.bookmark.open(lesson)
+    press(Key.Key_F5)
+    qtbot.waitUntil(window.presenter.stage.isActiveWindow)
+    yield window.presenter
+    window.presenter.stop()
+
+
+def advance(times=1):
+    for _ in range(2 * times):  # the second press finishes the move
+        press(Key.Key_PageDown)
+
+
+def test_the_room_sees_the_deck_and_no_controls(talk, window):
+    assert talk.stage.isFullScreen() and talk.stage.deck.size() == talk.stage.screen().size()
+    assert not window.isVisible() and talk.stage.findChildren(QAbstractButton) == []
+
+
+def test_a_question_holds_back_its_answer_and_follows_a_row_from_the_room(talk, window):
+    advance()
+    assert "What comes next?" in on_deck(talk.stage)
+    type_text("bd 2b")
+    assert not talk.stage.blank, "the B of a code does not blank the screen"
+    press(Key.Key_Return)
+    assert window.session.view.row == ("BD", "2B")
+    assert talk.stage.isFullScreen() and "What comes next?" in on_deck(talk.stage)
+    advance()
+    assert "It writes EOS." in on_deck(talk.stage)
+
+
+def test_a_bad_row_keeps_the_card_up_and_the_clicker_working(talk, window):
+    press(Key.Key_Return)
+    type_text("zz")
+    press(Key.Key_Return)
+    assert talk.stage.prompt and window.session.view.row == EXAMPLE_ROW
+    press(Key.Key_PageDown)
+    assert not talk.stage.covered and window.bookmark.press == 1
+
+
+@pytest.mark.parametrize("key", [Key.Key_Period, Key.Key_B])
+def test_blanking_goes_black_and_a_press_only_brings_the_picture_back(talk, window, key):
+    press(key)
+    assert talk.stage.grab().toImage().pixelColor(960, 540).name() == "#000000"
+    press(Key.Key_PageDown)
+    assert not talk.stage.blank and window.bookmark.press == 0
+
+
+def test_f5_never_restarts_and_escape_never_quits(talk, window, qtbot):
+    advance(2)
+    for _ in range(2):
+        press(Key.Key_F5)
+        assert window.bookmark.press == 2 and talk.stage
+        press(Key.Key_Escape)
+        qtbot.waitUntil(window.isActiveWindow)
+        press(Key.Key_Escape)
+        assert window.isVisible() and talk.stage is None
+        press(Key.Key_F5)
+        qtbot.waitUntil(talk.stage.isActiveWindow)
+
+
+def test_a_chapter_is_a_few_keys_away_and_its_training_runs_live(talk, window, qtbot, mirror):
+    for key in (Key.Key_Tab, Key.Key_Down, Key.Key_Return):
+        press(key)
+    assert window.bookmark.press == 3
+
+    def step():
+        return int(
+            next(text for text in on_deck(talk.stage) if text.startswith("step ")).split()[1].replace(",", "")
+        )
+
+    first = step()
+    qtbot.waitUntil(lambda: step() > first + 20, timeout=30_000)
+    assert first < 1000 and window.session.model is mirror
+    advance(3)
+    assert window.bookmark.press == 4, "a press at the end stays there"
+
+
+def test_a_second_screen_shows_notes_and_losing_it_loses_nothing(talk, window, qapp, qtbot, monkeypatch):
+    screen = qapp.primaryScreen()
+    monkeypatch.setattr(talk, "screens", lambda: [screen, screen])
+    qapp.screenAdded.emit(screen)
+    assert talk.desk.isVisible() and talk.desk.notes.toPlainText().strip() == "Welcome them."
+    assert talk.desk.next.text() == "Next: A late slot"
+    qtbot.keyClick(talk.desk.notes, Key.Key_PageDown)
+    qtbot.waitUntil(lambda: talk.desk.next.text() == "Next: the answer")
+    monkeypatch.undo()
+    qapp.screenRemoved.emit(screen)
+    assert talk.stage.isVisible() and not talk.desk.isVisible() and window.bookmark.press == 1
+
+
+def test_theme_text_size_and_place_survive_a_restart(talk, qapp, mirror):
+    advance(2)
+    press(Key.Key_T, CONTROL)
+    press(Key.Key_Plus, CONTROL)
+    talk.stop()
+    assert Settings().style() == Style("light", text_scale=1.15)
+    again = open_window(qapp, show_of(mirror))
+    again.presenter.start()
+    assert (again.bookmark.lesson.title, again.bookmark.press) == ("A test", 2)
+    again.presenter.stop()
+    again.close()
+    again.deleteLater()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        b"",
+        b"\xff\x00{",
+        b"[1]",
+        b"[" * 100_000,
+        b'{"theme": [], "text_scale": 99.0, "recent_models": 3, "lesson": "\\u0000", "press": {}}',
+    ],
+    ids=range(5),
+)
+def test_damaged_settings_never_stop_a_launch(qapp, mirror, damage):
+    path = Settings().path
+    path.parent.mkdir(parents=True)
+    path.write_bytes(damage)
+    assert Settings().style() == Style()
+    window = open_window(qapp, show_of(mirror))
+    window.presenter.start()
+    assert (window.bookmark.lesson.shipped_as, window.bookmark.press, window.model_files.recent) == (
+        "book",
+        0,
+        [],
+    )
+    window.presenter.stop()
+    window.close()
+    window.deleteLater()
+
+
+def test_version_1_settings_open_whole_and_unknown_keys_are_kept():
+    path, stored = Settings().path, (REPOSITORY / "tests" / "formats" / "settings-1.json").read_text()
+    path.parent.mkdir(parents=True)
+    path.write_text(stored)
+    settings = Settings()
+    assert settings.style() == Style("light", text_scale=1.3, reduced_motion=True)
+    settings.set(theme="dark")
+    assert json.loads(path.read_text()) == json.loads(stored) | {"theme": "dark"}
