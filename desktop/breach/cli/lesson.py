@@ -1,10 +1,9 @@
 """`breach lesson`: start a lesson of your own, and check it."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, echo
 
 from breach.cli.options import Weights
 from breach.errors import InputError
@@ -24,7 +23,7 @@ def copy(
     if file.is_file() and not force:
         raise InputError(f"{file} already exists. Choose another name, or add --force to replace it.")
     copy_lesson(name, file)
-    print(file)
+    echo(file)
 
 
 @lesson.command()
@@ -43,15 +42,15 @@ def check(
     read, model = read_lesson(file), load(weights)
     view = View(example_row(model.spec))
     if misfits := read.misfits(Show(Exhibit.of(model, view), view)):
-        print(*misfits, sep="\n", file=sys.stderr)
+        echo("\n".join(misfits), err=True)
         raise InputError(f"{counted(len(misfits), 'step')} cannot be shown as written with this model.")
-    print(read.title)
+    echo(read.title)
     for chapter in read.chapters:
-        print(f"\n{chapter.heading}")
+        echo(f"\n{chapter.heading}")
         for press in read.chapter(chapter.number).presses:
-            print(f"    {press.name}  ({press.shows or 'source'})")
+            echo(f"    {press.name}  ({press.shows or 'source'})")
     steps = sum(len(chapter.steps) for chapter in read.chapters)
-    print(f"\n{counted(steps, 'step')}" + (f", {read.minutes:g} minutes" if read.minutes else ""))
+    echo(f"\n{counted(steps, 'step')}" + (f", {read.minutes:g} minutes" if read.minutes else ""))
 
 
 @lesson.command()
@@ -60,9 +59,9 @@ def names() -> None:
     from breach.lessons.figures import FIGURES
     from breach.lessons.source import regions
 
-    print("Source regions")
+    echo("Source regions")
     for name, region in regions().items():
-        print(f"  {name:24}{region.file}")
-    print("\nFigures")
+        echo(f"  {name:24}{region.file}")
+    echo("\nFigures")
     for name, (meaning, _) in FIGURES.items():
-        print(f"  {'{' + name + '}':24}{meaning}")
+        echo(f"  {'{' + name + '}':24}{meaning}")

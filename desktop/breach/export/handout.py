@@ -45,6 +45,7 @@ def write_handout(
         with QPainter(writer) as painter:
             if not painter.isActive():
                 raise BreachError(f"Could not write {path}.")
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             pages = Pages(writer, painter, lesson.title)
             row = escape(format_row(show.view.row, show.spec))
             lead = f"<h1>{escape(lesson.title)}</h1><p>The row is <code>{row}</code>.</p>"
@@ -135,7 +136,7 @@ class Pages:
             self._painter.save()
             self._painter.translate(x, self._y - page * self._height)
             context = document.documentLayout().PaintContext()
-            context.clip = QRectF(0, page * self._height, width, self._height)
+            context.clip = QRectF(0, page * self._height + 1, width, self._height - 2)
             context.palette.setColor(context.palette.ColorRole.Text, QColor(self._ink.text.hex))
             self._painter.setClipRect(context.clip)
             document.documentLayout().draw(self._painter, context)

@@ -12,6 +12,7 @@ from breach.lessons import measured
 from breach.model.experiments import all_heads
 from breach.model.rows import format_row
 from breach.model.spec import EOS
+from breach.scene.bars import ALMOST_SURE
 from breach.scene.beats.attending import Asking
 from breach.scene.beats.catalogue import within
 from breach.scene.heads import shares_of
@@ -20,8 +21,6 @@ from breach.scene.verdict import JOBS
 from breach.scene.words import counted, signed, spoken_percent
 
 PLACEHOLDER = re.compile(r"\{\{([\w-]+)\}\}|\{([\w-]+)\}")
-# A float cannot tell a chance from 1 once it is this close, but it never is quite 1.
-ALL_BUT_SURE = 0.9999
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Facts:
         return self.show.spec.tokens[token]
 
     def chance(self, token: int) -> str:
-        return spoken_percent(min(max(float(self.show.trace.probs[self.step, token]), 1e-9), ALL_BUT_SURE))
+        return spoken_percent(min(max(float(self.show.trace.probs[self.step, token]), 1e-9), ALMOST_SURE))
 
     def row(self, codes: list[str]) -> str:
         return format_row(codes, self.show.spec) or "nothing"

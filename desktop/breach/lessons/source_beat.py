@@ -23,7 +23,7 @@ def source_beat(region: Region, page: int, point: str) -> Beat:
         size = min(SIZE, room.width / columns / letter, room.height / tall / TIGHTEST) // 0.25 * 0.25
         pitch = min(size * LOOSEST, room.height / tall)
         text = room.centred(columns * letter * size, tall * pitch)
-        card = text.inset(-min(36, (canvas.stage.width - text.width) / 2), -PADDING)
+        card = text.inset(-min(36, (canvas.stage.width - text.width) / 2 + PADDING), -PADDING)
         canvas.panel(card, theme.panel, theme.outline, radius=14, key="source")
         canvas.label(region.file, (card.x + 8, card.y - 24), 30, theme.muted, "bold", align=LEFT)
         if len(region.pages) > 1:

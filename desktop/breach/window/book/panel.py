@@ -43,7 +43,7 @@ class BookPanel(QWidget):
         self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.opening = Prose()
         self.back = button("‹ Back", "The step before (Left)", lambda: self._step(-1))
-        self.next = button("", "The next step (Right)", lambda: self._step(1))
+        self.next = button("Start the lesson ›", "The next step (Right)", lambda: self._step(1))
         self.leave = button("Plain run", "Leave the lesson, and play the whole run", bookmark.leave)
 
         top, foot = (
@@ -59,6 +59,9 @@ class BookPanel(QWidget):
         layout.addLayout(top)
         layout.addWidget(self.page, 1)
         layout.addLayout(foot)
+
+        for unready in (self.appendix, self.leave, self.back):
+            unready.hide()
 
         self._later = QTimer(self, singleShot=True, interval=PAUSE)
         self._later.timeout.connect(self._write)
@@ -76,8 +79,11 @@ class BookPanel(QWidget):
             self._lay_out(chapter)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
-        self._later.start()
+        if self._lesson:
+            self._follow()
+            self._later.start()
+        else:  # at launch, the deck is drawn first
+            QTimer.singleShot(PAUSE, self, self._follow)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
