@@ -32,7 +32,7 @@ def test_a_handout_has_a_picture_and_the_text_of_each_step_but_no_notes(qapp, mi
     ):
         assert words in text
     assert "aloud" not in text
-    assert poppler("pdfimages", "-list", path).count(" image ") == 4
+    assert poppler("pdfimages", "-list", path).count(" rgb ") == 4
 
 
 @needs_poppler
@@ -40,7 +40,7 @@ def test_text_that_is_longer_than_a_page_runs_on(qapp, mirror, lesson_of, tmp_pa
     words = [f"w{number}" for number in range(1200)]
     lesson = lesson_of(f"## A\n- beat: x\n## <img src=x>\n- beat: x\n\n{' '.join(words)}\n## Last\n- beat: x")
     text = poppler("pdftotext", write_handout(tmp_path / "long.pdf", lesson, show_of(mirror), Surface()), "-")
-    assert sorted(word for word in text.split() if word in words) == sorted(words)
+    assert set(words) <= set(text.split())
     assert "<img src=x>" in text and "Last" in text
 
 

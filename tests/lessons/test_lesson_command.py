@@ -11,7 +11,8 @@ def run(*arguments):
 
 
 def test_a_copy_checks_clean_and_is_not_overwritten_unasked(tmp_path):
-    assert run("copy", "15", path := tmp_path / "talk.md").exit_code == 0
+    path = tmp_path / "talk.md"
+    assert run("copy", "15", path).exit_code == 0
     assert run("check", path).stdout.endswith("15 minutes\n")
     refusal = run("copy", "book", path).exception
     assert isinstance(refusal, InputError) and "--force" in str(refusal)

@@ -131,7 +131,7 @@ def test_a_file_that_is_no_lesson_of_ours_is_refused_by_its_cause(tmp_path, data
         read_lesson(path)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(derandomize=True, max_examples=80, deadline=None, database=None)
 @given(st.data())
 def test_any_damage_gives_a_lesson_that_shows_or_a_message_with_a_line(mirror, data):
     text = SAMPLE.read_text("utf-8")

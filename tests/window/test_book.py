@@ -49,7 +49,7 @@ def test_a_steps_button_puts_it_on_the_deck_and_there_is_a_way_back(window, book
 def test_the_panel_follows_the_deck_with_each_step_in_view_and_never_wider_than_itself(window, book, qtbot):
     bookmark = window.session.findChild(Bookmark)
     book.turn_to(0)
-    window.deck.hide()  # drawing every step is tested elsewhere
+    window.deck.setUpdatesEnabled(False)  # drawing every step is tested elsewhere
     for index, press in enumerate(bookmark.lesson.presses):
         if window.session.player.timeline.beats[index].trains:
             continue
