@@ -40,7 +40,7 @@ class Card(QFrame):
 
     def __init__(self, presses: Sequence[Press], go: Callable[[Press], None]) -> None:
         super().__init__()
-        self.setObjectName("card")
+        self.setObjectName("step")
         self.presses = presses
         first, last = presses[0], presses[-1]
         title = plain_label(first.title, "step", wraps=True)
@@ -99,8 +99,8 @@ def source_html(region: Region, point: str, theme: Theme) -> str:
 
 def card_style(theme: Theme) -> str:
     return f"""
-        #card {{ border-left: 4px solid {theme.panel.hex}; }}
-        #card[now="true"] {{ border-left-color: {theme.accent.hex}; background: {theme.plate.hex}; }}
+        #step {{ border-left: 4px solid {theme.panel.hex}; }}
+        #step[now="true"] {{ border-left-color: {theme.accent.hex}; background: {theme.plate.hex}; }}
         QLabel[role="step"] {{ font-size: 16px; font-weight: bold; }}
         QLabel[role="question"] {{ border: 2px solid {theme.outline.hex}; border-radius: 8px; padding: 6px; }}
         #source {{ background: {theme.background.hex}; border-radius: 6px; padding: 6px; }}
