@@ -1,4 +1,5 @@
 // A vector or a table as cells: hue for sign, strength for size. style: columns, rows, first value.
+// A value past 1.5 marks a cell that is blocked, and is hatched.
 in vec2 uv;
 
 uniform sampler2D values;
@@ -20,5 +21,7 @@ void main() {
 
   vec3 hue = value > 0.0 ? colour.rgb : second.rgb;
   vec4 zero = vec4(0.05, 0.055, 0.065, 0.11);
-  paint(mix(zero, vec4(hue, 1.0), abs(value)) * cover);
+  float stripe = abs(fract(dot(at, size) / (11.0 * unit)) - 0.5) * 7.8 * unit;
+  vec4 hatch = vec4(0.4, 0.46, 0.58, 1.0) * (0.7 * clamp(0.6 * unit + 0.5 - stripe, 0.0, 1.0));
+  paint((value > 1.5 ? hatch : mix(zero, vec4(hue, 1.0), abs(value))) * cover);
 }

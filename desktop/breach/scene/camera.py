@@ -12,7 +12,7 @@ Doubles = NDArray[np.float64]
 
 # Floors are painted from the bottom up, which is only right while the eye stays above them.
 LOWEST_PITCH, HIGHEST_PITCH = 8.0, 88.0
-WIDEST_ZOOM, CLOSEST_ZOOM = 0.3, 12.0
+WIDEST_ZOOM, CLOSEST_ZOOM = 0.3, 60.0
 LARGEST_SCALE = 250.0
 
 

@@ -1,22 +1,24 @@
 """A Frame: one moment of a beat, in pixels, as a pure function of its inputs."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from breach.model.trace import Floats
+from breach.model.trace import Floats, Number
 from breach.scene.beat import Beat
 from breach.scene.camera import Doubles, Orbit
 from breach.scene.canvas import Canvas, Picture
 from breach.scene.caption import draw_caption
 from breach.scene.declutter import label_visibility
 from breach.scene.items import Item, Kind
+from breach.scene.marks import Mark, printed_values, roomy
 from breach.scene.move import GLIDE, Move
 from breach.scene.rect import Rect
 from breach.scene.text import Measure
-from breach.scene.theme import Colour, theme_named
+from breach.scene.theme import Colour, Theme, theme_named
 from breach.scene.view import Style
 
 CANVAS_HEIGHT, CANVAS_WIDTH = 1080, 1440
@@ -59,6 +61,27 @@ class Frame:
         boxes = zip(self.items, self.corners[:, :, :2].tolist(), strict=True)
         return [(item, Rect(a[0], a[1], b[0] - a[0], c[1] - a[1])) for item, (a, b, c) in boxes if item.text]
 
+    def marked(self, marks: Sequence[Mark]) -> "Frame":
+        if not marks:
+            return self
+        added, corners, opacity, on_deck, after = zip(*marks, strict=True)
+        order = np.argsort(np.concatenate([np.arange(len(self.items)), after]), kind="stable")
+        items = (*self.items, *added)
+
+        def joined(mine: NDArray[Number], theirs: ArrayLike) -> NDArray[Number]:
+            return np.concatenate([mine, np.asarray(theirs, mine.dtype)])[order]
+
+        return replace(
+            self,
+            items=tuple(map(items.__getitem__, order.tolist())),
+            kinds=joined(self.kinds, [item.kind for item in added]),
+            corners=joined(self.corners, corners),
+            looks=joined(self.looks, [(*item.colour, *item.second, *item.style) for item in added]),
+            opacity=joined(self.opacity, opacity),
+            on_deck=joined(self.on_deck, on_deck),
+            flow=joined(self.flow, np.ones(len(added))),
+        )
+
 
 def frame(
     beat: Beat, viewport: Viewport, style: Style, progress: float = 1.0, previous: Beat | None = None
@@ -93,13 +116,13 @@ def frame(
     in_front = (corners[:, :, 2].min(axis=1) > 0.05) | (move.kinds == Kind.FLOOR)
     order = np.lexsort((-corners[:, :, 2].sum(axis=1), move.kinds, move.depths))
     order = order[((opacity > UNSEEN) & in_front)[order]]
-    return Frame(
+    made = Frame(
         viewport.width,
         viewport.height,
         unit,
         theme_named(style.theme).background,
         Rect(*(side * unit for side in stage)),
-        tuple(move.items[index] for index in order),
+        tuple(map(move.items.__getitem__, order.tolist())),
         move.kinds[order],
         corners[order],
         looks[order, :12],
@@ -108,6 +131,16 @@ def frame(
         np.where(move.new, come, 1.0)[order],
         move.values,
     )
+    return made.marked(list(_values_in_cells(made, theme_named(style.theme), viewport.measure)))
+
+
+def _values_in_cells(made: Frame, theme: Theme, measure: Measure) -> Iterator[Mark]:
+    tiles = np.flatnonzero((made.kinds == Kind.TILE) & (made.opacity > 0.5))
+    for index in tiles[roomy(made.corners[tiles], made.looks[tiles, 8:10], made.unit)].tolist():
+        item = made.items[index]
+        if item.numbers is not None:
+            tile = Mark(item, made.corners[index], made.opacity[index], made.on_deck[index], index)
+            yield from printed_values(tile, item.numbers, made.stage, made.unit, theme, measure)
 
 
 @lru_cache(maxsize=8)

@@ -38,6 +38,12 @@ class Address(NamedTuple):
     name: str
     at: tuple[int, ...] = ()
     first: int = 0  # where a tile's cells start, if it shows only a slice
+    is_grid: bool = False  # the tile's rows and columns are the array's last two axes
+
+    def cell(self, row: int, column: int, columns: int) -> "Address":
+        """The address of one cell of the tile that has this address."""
+        inner = (row, column) if self.is_grid else (self.first + row * columns + column,)
+        return Address(self.name, (*self.at, *inner))
 
 
 class Options(TypedDict, total=False):
@@ -49,6 +55,7 @@ class Options(TypedDict, total=False):
     when: Span | None
     birth: Corners | None
     address: Address | None
+    numbers: Floats | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -59,7 +66,8 @@ class Item:
     second: Colour = CLEAR
     style: tuple[float, float, float, float] = (0, 0, 0, 0)
     text: Text | None = None
-    values: Floats | None = None  # a tile's cells, from -1 to 1
+    values: Floats | None = None  # a tile's cells, from -1 to 1; NaN is hatched
+    numbers: Floats | None = None  # their true values, which are printed close up
     key: Hashable = None  # an item glides to the next beat's item with the same key
     opacity: float = 1.0
     order: float | None = None

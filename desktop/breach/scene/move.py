@@ -16,6 +16,7 @@ ARRIVE: Span = (0.3, 0.7)
 LEAVE: Span = (0.0, 0.3)
 # Text goes quickly, so that the text that replaces it never lands on top of it.
 TEXT_LEAVES: Span = (0.0, 0.14)
+HATCHED = 2.0  # as tile.frag knows a cell that has no value
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Move:
         for pose in (start, end):
             pose.looks[list(tiles), 8:10] = end.looks[list(tiles), 8:10]
             pose.looks[list(tiles), 10] = offsets
+        values = np.concatenate([np.zeros(0), *(cells.ravel() for cells in tiles.values())], dtype=np.float32)
         return cls(
             before,
             after,
@@ -74,9 +76,7 @@ class Move:
             new=start.looks[:, 12] == 0,
             kinds=np.array([item.kind for item in items], dtype=np.uint8),
             depths=np.array([item.depth for item in items], dtype=float),
-            values=np.concatenate(
-                [np.zeros(0), *(cells.ravel() for cells in tiles.values())], dtype=np.float32
-            ),
+            values=np.nan_to_num(values, copy=False, nan=HATCHED),
         )
 
     def camera_at(self, amount: float) -> Camera:

@@ -32,6 +32,5 @@ def pick(frame: Frame, x: float, y: float) -> Address | None:
         if item.values is None:
             return item.address
         rows, columns = item.values.shape
-        cell = item.address.first + int(v[index] * rows) * columns + int(u[index] * columns)
-        return Address(item.address.name, (*item.address.at, cell))
+        return item.address.cell(int(v[index] * rows), int(u[index] * columns), columns)
     return None

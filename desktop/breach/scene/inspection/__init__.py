@@ -1,0 +1,1 @@
+"""What any number of a run is, and the sum that made it."""
