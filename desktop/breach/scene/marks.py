@@ -62,10 +62,14 @@ def printed_values(
     assert tile.item.values is not None
     for row, column in np.argwhere(printable).tolist():
         value, strength = float(numbers[row, column]), float(tile.item.values[row, column])
-        decimals = (2 if widths[row, column] >= WIDE_CELL else 1) - (abs(value) >= 9.95) - (abs(value) >= 99.5)
+        decimals = (
+            (2 if widths[row, column] >= WIDE_CELL else 1) - (abs(value) >= 9.95) - (abs(value) >= 99.5)
+        )
         text = Text(signed(value, max(decimals, 0)), "mono", SMALLEST)
         fill = theme.plate.mixed(tile.item.colour if strength > 0 else tile.item.second, abs(strength))
         size = np.array([measure(text.string, text.font), LINE_HEIGHT]) * SMALLEST * unit
         x, y = np.round(middles[row, column] - size / 2).tolist()
         box = np.array([(x, y, 1), (x + size[0], y, 1), (x, y + size[1], 1)])
-        yield tile._replace(item=Item(Kind.LABEL, ((x, y), (x, y), (x, y)), ink_on(fill), text=text), corners=box)
+        yield tile._replace(
+            item=Item(Kind.LABEL, ((x, y), (x, y), (x, y)), ink_on(fill), text=text), corners=box
+        )

@@ -11,6 +11,12 @@ BEAM_REACH = 4.0
 
 def pick(frame: Frame, x: float, y: float) -> Address | None:
     """The address of the topmost item at this pixel. For a tile, that of the cell."""
+    found = touch(frame, x, y)
+    return found[1] if found else None
+
+
+def touch(frame: Frame, x: float, y: float) -> tuple[int, Address] | None:
+    """As `pick`, with the item's index."""
     origin = frame.corners[:, 0]
     across, down = frame.corners[:, 1] - origin, frame.corners[:, 2] - origin
     # Solves origin + u·across + v·down ∝ (x, y, 1) for every item at once.
@@ -30,7 +36,7 @@ def pick(frame: Frame, x: float, y: float) -> Address | None:
         if item.address is None:
             continue
         if item.values is None:
-            return item.address
+            return int(index), item.address
         rows, columns = item.values.shape
-        return item.address.cell(int(v[index] * rows), int(u[index] * columns), columns)
+        return int(index), item.address.cell(int(v[index] * rows), int(u[index] * columns), columns)
     return None

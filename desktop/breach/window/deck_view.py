@@ -1,5 +1,7 @@
 """The deck in the window: it follows the session, and the mouse moves its camera."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -13,25 +15,33 @@ from breach.window.session import Session
 
 DEGREES_A_PIXEL = 0.3
 ZOOM_A_NOTCH = 1.15
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class DeckView(FrameView):
     typed = Signal(str)
     hovered = Signal(object)  # the Address under the pointer, or None
     clicked = Signal(object)
+    double_clicked = Signal(object)  # the Address of the first click
+    pulled = Signal(QPointF)  # what `takes_hold` took is dragged to this pixel of the Frame
+    let_go = Signal(QPointF)
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(session.frame, parent)
         self._session = session
         self._moment: object = None
         self._held_at: QPointF | None = None
-        self._dragging = False
+        self._dragging = self._pulling = False
+        self._last_click: Address | None = None
+        # Asked at each press, with the pixel. If it says yes, a drag pulls that thing and not the camera.
+        self.takes_hold: Callable[[QPointF], bool] = lambda point: False
         self.setAccessibleName("The deck")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(320, 200)
         session.player.moved.connect(self._follow)
         session.restyled.connect(self._follow)
+        session.relit.connect(self.update)
 
     def address_at(self, position: QPointF) -> Address | None:
         point = position * self.devicePixelRatioF()
@@ -39,6 +49,8 @@ class DeckView(FrameView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._held_at, self._dragging = event.position(), False
+        plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & SHIFT
+        self._pulling = plain and self.takes_hold(event.position() * self.devicePixelRatioF())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is None:
@@ -48,11 +60,11 @@ class DeckView(FrameView):
         if not self._dragging and moved.manhattanLength() < QApplication.startDragDistance():
             return
         self._held_at, self._dragging = event.position(), True
+        if self._pulling:
+            self.pulled.emit(event.position() * self.devicePixelRatioF())
+            return
         orbit = self._session.view.style.orbit
-        if (
-            event.buttons() == Qt.MouseButton.LeftButton
-            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        ):
+        if event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() & SHIFT:
             orbit = orbit.turned(-moved.x() * DEGREES_A_PIXEL, moved.y() * DEGREES_A_PIXEL)
         elif self.shown:
             moved *= self.devicePixelRatioF() / self.shown.unit
@@ -61,17 +73,23 @@ class DeckView(FrameView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         was_click = self._held_at is not None and not self._dragging
-        self._held_at = None
-        if was_click and event.button() == Qt.MouseButton.LeftButton:
-            address = self.address_at(event.position())
+        was_pull = self._pulling and self._dragging
+        self._held_at, self._pulling = None, False
+        if was_pull:
+            self.let_go.emit(event.position() * self.devicePixelRatioF())
+        elif was_click and event.button() == Qt.MouseButton.LeftButton:
+            address = self._last_click = self.address_at(event.position())
             if address and address.name == HEAD_BUTTON:
                 self._session.choose(head=address.at[0])
             else:
                 self.clicked.emit(address)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.address_at(event.position()) is None:
+        """The first click may have opened the side panel, and so moved the deck under the pointer."""
+        if self._last_click is None:
             self._session.restyle(orbit=Orbit())
+        elif self._last_click.name != HEAD_BUTTON:
+            self.double_clicked.emit(self._last_click)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)

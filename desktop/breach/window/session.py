@@ -7,13 +7,15 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from breach.errors import InputError
-from breach.model.experiments import HeadId
+from breach.model.experiments import Experiments, HeadId
 from breach.model.model import Model
 from breach.model.rows import format_row, parse_row, random_row
 from breach.scene.beats.empty import empty_deck
 from breach.scene.exhibit import Exhibit, Run
 from breach.scene.frame import Frame, Viewport
+from breach.scene.inspection.spotlight import Spotlight, lit
 from breach.scene.show import Show
+from breach.scene.theme import theme_named
 from breach.scene.timeline import Timeline, whole_run
 from breach.scene.view import Choice, View, example_row
 from breach.window.player import Player
@@ -26,6 +28,7 @@ MOST_UNDOS = 200
 class Session(QObject):
     changed = Signal()  # the row, model, program or choice of head; the timeline is new
     restyled = Signal()
+    relit = Signal()  # the spotlight
     refused = Signal(str)  # an action that changed nothing, and why
     told = Signal(str)  # news for the status line
 
@@ -35,6 +38,9 @@ class Session(QObject):
         self.view = show.view
         self.program: Program = whole_run
         self.player = Player(whole_run(self.show), self)
+        self.spotlight: Spotlight | None = None
+        self.earlier_experiments: list[Experiments] = []
+        self._drawn: tuple[object, Frame] | None = None
         self._undone: list[tuple[str, ...]] = []
         self._redone: list[tuple[str, ...]] = []
         self._place = ""  # the beat to come back to when an empty row is filled
@@ -49,7 +55,21 @@ class Session(QObject):
         return format_row(self.view.row, self.model.spec)
 
     def frame(self, viewport: Viewport) -> Frame:
-        return self.player.timeline.frame_at(self.player.seconds, viewport, self.view.style)
+        plain = self.plain_frame(viewport)
+        return lit(plain, self.spotlight, theme_named(self.view.style.theme)) if self.spotlight else plain
+
+    def plain_frame(self, viewport: Viewport) -> Frame:
+        """Without the spotlight. The last one is kept, since a hover changes nothing else."""
+        timeline, seconds, style = self.player.timeline, self.player.seconds, self.view.style
+        moment = timeline, timeline.moment(seconds, style), viewport, style
+        if self._drawn is None or self._drawn[0] != moment:
+            self._drawn = moment, timeline.frame_at(seconds, viewport, style)
+        return self._drawn[1]
+
+    def light(self, spotlight: Spotlight | None) -> None:
+        if spotlight != self.spotlight:
+            self.spotlight = spotlight
+            self.relit.emit()
 
     # The row
 
@@ -111,6 +131,27 @@ class Session(QObject):
             )
         )
 
+    # Experiments
+
+    def experiment(self, experiments: Experiments) -> bool:
+        before = self.view.experiments
+        if not self.view.row:
+            self.refused.emit("There is no row to experiment on. Type one, or press Random.")
+            return False
+        if experiments == before:
+            return True
+        kept, self.earlier_experiments = (
+            self.earlier_experiments,
+            [*self.earlier_experiments[-MOST_UNDOS:], before],
+        )
+        if not (done := self.apply(replace(self.view, experiments=experiments))):
+            self.earlier_experiments = kept
+        return done
+
+    def undo_experiment(self) -> None:
+        if self.earlier_experiments:
+            self.apply(replace(self.view, experiments=self.earlier_experiments.pop()).with_row(self.view.row))
+
     # Everything else
 
     def restyle(self, **changes: object) -> None:
@@ -123,6 +164,7 @@ class Session(QObject):
         if spec != self.model.spec:
             row = view.row if spec.tokens == self.model.spec.tokens else ()
             view = View(row or example_row(spec), scores=view.scores, style=view.style)
+            self.earlier_experiments = []
         if spec.tokens != self.model.spec.tokens:
             self._undone, self._redone = [], []
         view = view if view.row else view.with_row(self.show.view.row)

@@ -25,11 +25,16 @@ GROUP_GAP, LARGEST_PICTURE = 36.0, 230.0
 
 def _small_picture(canvas: Canvas, show: Show, head: HeadId, room: Rect, when: Span) -> None:
     part = Part.of(attention_path(head.attention, head.layer) + ".weights")
-    card, theme = grid_card(numbers_of(show), part, head.head, "scores" if show.view.scores else "weights"), canvas.theme
+    card, theme = (
+        grid_card(numbers_of(show), part, head.head, "scores" if show.view.scores else "weights"),
+        canvas.theme,
+    )
     rows, columns = card.values.shape
     cell = min(room.width / columns, room.height / rows)
     place, off = room.centred(cell * columns, cell * rows), head in show.trace.experiments.heads_off
-    canvas.panel(place.inset(-3), theme.panel, theme.wrong if off else theme.outline, line=1.3, radius=4, when=when)
+    canvas.panel(
+        place.inset(-3), theme.panel, theme.wrong if off else theme.outline, line=1.3, radius=4, when=when
+    )
     draw_cells(canvas, place, card, when=when)
     if off and place.width > 50:
         canvas.label("off", place.centre, colour=theme.wrong, font="bold", when=when)
@@ -54,7 +59,9 @@ def every_head_at_once(show: Show, slot: int | None) -> Beat:
             if height >= 32 or head % 2 == 0:
                 canvas.label(f"head {head + 1}", (row.x - 10, row.centre[1]), colour=theme.muted, align=RIGHT)
         for index, (block, layer) in enumerate(blocks):
-            column = area._replace(x=area.x + index * width + GROUP_GAP * ATTENTIONS.index(block), width=width)
+            column = area._replace(
+                x=area.x + index * width + GROUP_GAP * ATTENTIONS.index(block), width=width
+            )
             when = in_turn(index, len(blocks))
             if layer == 0:
                 middle = column.x + width * depth(spec, block) / 2

@@ -46,7 +46,9 @@ def _unfolded(
 def _layer(show: Show, side: StackName, slot: int | None) -> Beat:
     head = show.head(side)
     plan = plans.whole_layer(numbers_of(show), side, head.layer)
-    caption = f"{'Two' if side == 'encoder' else 'Three'} blocks. Each normalises, works out a change, and adds it."
+    caption = (
+        f"{'Two' if side == 'encoder' else 'Three'} blocks. Each normalises, works out a change, and adds it."
+    )
     title = f"{side.capitalize()} layer {head.layer + 1}"
     return _unfolded(show, plan, _slot(show, side, slot), title, caption, head)
 
@@ -61,7 +63,9 @@ def _attention(show: Show, block: AttentionName, slot: int | None) -> Beat:
     caption = f"In head {head.head + 1}, slot {asker} takes {spoken_percent(shares[best])} of its mix from {source}."
     if not shares.any():
         caption = f"Head {head.head + 1} is switched off, so its part of the mix is 0."
-    return _unfolded(show, plans.attention(numbers, part, head.head), asker, place_of(part), caption, head, best)
+    return _unfolded(
+        show, plans.attention(numbers, part, head.head), asker, place_of(part), caption, head, best
+    )
 
 
 def _feed_forward(show: Show, side: StackName, slot: int | None) -> Beat:

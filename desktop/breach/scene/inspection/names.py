@@ -1,6 +1,15 @@
 """What each number is called, in plain words. Layers and heads count from 1; slots and cells from 0."""
 
-from breach.scene.inspection.numbers import CROSS, FEED_FORWARD, PROJECTIONS, SELF, TENSORS, Name, Numbers, Part
+from breach.scene.inspection.numbers import (
+    CROSS,
+    FEED_FORWARD,
+    PROJECTIONS,
+    SELF,
+    TENSORS,
+    Name,
+    Numbers,
+    Part,
+)
 from breach.scene.items import Address
 
 BLOCKS = {SELF: "self-attention", CROSS: "cross-attention", FEED_FORWARD: "feed-forward"}
@@ -48,7 +57,9 @@ def name_of(numbers: Numbers, address: Address) -> Name:
     if part.field in (*PROJECTIONS, "mix"):
         place += f", head {at[1] // numbers.head_size(part.side) + 1}"
     reads = part.field in ("keys", "values")
-    slot = "memory " * (reads and part.block == CROSS) + numbers.slot(part.read_side if reads else part.side, at[0])
+    slot = "memory " * (reads and part.block == CROSS) + numbers.slot(
+        part.read_side if reads else part.side, at[0]
+    )
     return Name(f"{what} of {slot}" + "".join(f", number {cell}" for cell in at[1:]), place)
 
 

@@ -41,7 +41,9 @@ class Part(NamedTuple):
 
     def path(self, field: str) -> str:
         """The name of another array of the same block."""
-        return f"{self.side}.layers.{self.layer}.{self.block}.{field}" if self.block else f"{self.side}.{field}"
+        return (
+            f"{self.side}.layers.{self.layer}.{self.block}.{field}" if self.block else f"{self.side}.{field}"
+        )
 
     @property
     def attention(self) -> AttentionName:

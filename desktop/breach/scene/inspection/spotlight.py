@@ -11,9 +11,10 @@ from breach.scene.camera import Doubles
 from breach.scene.frame import Frame
 from breach.scene.items import Address, Corners, Item, Kind
 from breach.scene.marks import Mark, part_of
+from breach.scene.picking import FAINTEST
 from breach.scene.theme import CLEAR, Colour, Theme
 
-UNINVOLVED = 0.4  # the opacity of the other tiles, while a number is held
+UNINVOLVED = 0.35  # the opacity of the other tiles, while a number is held
 ORIGIN: Corners = ((0, 0), (0, 0), (0, 0))  # a mark has its own corners
 
 # For each array, and each index but the last: the last indices.
@@ -40,12 +41,15 @@ def lit(frame: Frame, spotlight: Spotlight, theme: Theme) -> Frame:
         uninvolved = frame.kinds == Kind.TILE
         uninvolved[[mark.after for mark in marks]] = False
         uninvolved &= [item.address is not None for item in frame.items]
-        frame = replace(frame, opacity=np.where(uninvolved, frame.opacity * UNINVOLVED, frame.opacity))
+        opacity = np.where(uninvolved, frame.opacity.clip(0, UNINVOLVED), frame.opacity)
+        involved = [mark.after for mark in marks if mark.opacity > FAINTEST]
+        opacity[involved] = 1
+        frame = replace(frame, opacity=opacity)
     if spotlight.tether:
         start, end = spotlight.tether
         line = Item(Kind.BEAM, ORIGIN, theme.accent, style=(9, theme.glow, 1, 0))
         marks.append(Mark(line, np.array([(*start, 1), (*end, 1), (*end, 1)]), 1, 0, last))
-    return frame.marked([mark._replace(after=last) for mark in marks])
+    return frame.marked([mark._replace(after=last, opacity=1) for mark in marks if mark.opacity > FAINTEST])
 
 
 def shows(frame: Frame, address: Address) -> bool:
@@ -54,7 +58,7 @@ def shows(frame: Frame, address: Address) -> bool:
         x, y, w = mark.corners[1:].mean(axis=0)
         stage = frame.stage
         on_stage = stage.x <= x / w <= stage.right and stage.y <= y / w <= stage.bottom
-        if mark.opacity > 0.3 and (on_stage or mark.on_deck < 0.5):
+        if mark.opacity > FAINTEST and (on_stage or mark.on_deck < 0.5):
             return True
     return False
 

@@ -149,7 +149,9 @@ def _feed_forward(numbers: Numbers, part: Part, slot: int, cell: int) -> Formula
     if part.field == "active":
         wide = numbers.term(part.path("wide"), slot, cell)
         if numbers.sides[part.side].activation == "relu":
-            return Formula("ReLU: a negative number becomes 0.", (Line("widened", ("", "max(0,", wide, ")")),))
+            return Formula(
+                "ReLU: a negative number becomes 0.", (Line("widened", ("", "max(0,", wide, ")")),)
+            )
         return Formula(
             "GELU: the number times the share of a bell curve that lies below it.",
             (Line("widened", ("", wide)), Line("share", ("×", "bell_below(", wide, ")"))),

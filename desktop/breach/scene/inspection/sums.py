@@ -9,10 +9,14 @@ from breach.scene.inspection.numbers import Numbers
 EPSILON = "0.00001"
 
 
-def linear(numbers: Numbers, inputs: Sequence[Term], weights: tuple[str, str], row: int, what: str) -> Formula:
+def linear(
+    numbers: Numbers, inputs: Sequence[Term], weights: tuple[str, str], row: int, what: str
+) -> Formula:
     table, bias = weights
     row_weights = numbers.terms(table, first=row * len(inputs), count=len(inputs))
-    products = [product(f"number {i}", x, w) for i, (x, w) in enumerate(zip(inputs, row_weights, strict=True))]
+    products = [
+        product(f"number {i}", x, w) for i, (x, w) in enumerate(zip(inputs, row_weights, strict=True))
+    ]
     last = numbers.term(bias, row)
     return Formula(
         f"Each number of {what} times its learned weight, all added up, plus a bias.",

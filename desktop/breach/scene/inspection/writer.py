@@ -70,7 +70,9 @@ def _add_bars(numbers: Numbers, trace: Trace) -> None:
         logits=Extra(lambda: trace.logits, named("Score"), partial(_logit, numbers, "decoder.norm.out")),
         probs=Extra(lambda: trace.probs, named("Probability"), partial(_bar, numbers, "logits")),
         chances=Extra(lambda: trace.chances, named("Chance"), chance),
-        layer_probs=Extra(lambda: trace.layer_probs, stopped, lambda at: _bar(numbers, f"stop.{at[0]}.logits", at)),
+        layer_probs=Extra(
+            lambda: trace.layer_probs, stopped, lambda at: _bar(numbers, f"stop.{at[0]}.logits", at)
+        ),
     )
 
 
@@ -102,5 +104,10 @@ def _add_early_stop(numbers: Numbers, layer: int) -> None:
 
         return Extra(lambda: worked()[field], name, formula)
 
-    for field, what in {"mean": "Average", "spread": "Spread", "out": "Normalised tile", "logits": "Score"}.items():
+    for field, what in {
+        "mean": "Average",
+        "spread": "Spread",
+        "out": "Normalised tile",
+        "logits": "Score",
+    }.items():
         numbers.extras[f"{stem}.{field}"] = extra(field, what)

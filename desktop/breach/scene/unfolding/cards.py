@@ -62,7 +62,7 @@ def draw_shelves(canvas: Canvas, wall: Wall, shelves: Sequence[Shelf], height: f
         room = Rect(0, top + 1.2 * TEXT_LINE, WIDTH, max(tall for _, tall in sizes))
         top = room.bottom + 1.1 * TEXT_LINE
         at = wall.point(WIDTH / 2, room.y)
-        canvas.label(shelf.heading, at, font="bold", align=(0.5, 1), shift=(0, -8), when=ARRIVE)
+        canvas.label(shelf.heading, at, font="bold", align=(0.5, 1), shift=(0, -14), when=ARRIVE)
         for card, size, column in zip(shelf.cards, sizes, room.columns(len(shelf.cards)), strict=True):
             _draw_card(canvas, wall, card, column.centred(*size), asker)
             at = wall.point(column.centre[0], room.bottom)

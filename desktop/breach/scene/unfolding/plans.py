@@ -24,6 +24,7 @@ class Storey(NamedTuple):
     tokens: bool = False  # its slots' tokens are printed under it
     adds: str | None = None  # the storey that goes round the block and is added here
     off: bool = False
+    read: bool = False  # the subject takes from all of its slots
 
 
 class Card(NamedTuple):
@@ -55,21 +56,21 @@ def whole_layer(numbers: Numbers, side: str, layer: int) -> Plan:
     storeys = [_way_into(numbers, parts[0])]
     for part in parts:
         change = Storey(BLOCKS[part.block], part.path("out"), side, off=_is_off(numbers, part))
-        storeys += [_norm(part)._replace(gap=0.25), change, _residual(numbers, part)]
+        storeys += [_norm(part)._replace(gap=0.3), change, _residual(numbers, part)]
     return Plan(side, tuple(storeys))
 
 
 def attention(numbers: Numbers, part: Part, head: int) -> Plan:
     side, read = part.side, part.read_side
-    memory = [Storey("memory", MEMORY, read, gap=0.6, tokens=True)] if part.block == CROSS else []
+    memory = [Storey("memory", MEMORY, read, gap=0.9, tokens=True, read=True)] if part.block == CROSS else []
     storeys = (
         _way_into(numbers, part),
         _norm(part),
         Storey("questions", part.path("queries"), side),
         *memory,
-        Storey("labels", part.path("keys"), read),
-        Storey("contents", part.path("values"), read),
-        Storey("mix", part.path("mix"), side, gap=1.1),
+        Storey("labels", part.path("keys"), read, read=True),
+        Storey("contents", part.path("values"), read, read=True),
+        Storey("mix", part.path("mix"), side, gap=0.8),
         Storey("blended", part.path("out"), side, off=_is_off(numbers, part)),
         _residual(numbers, part),
     )
@@ -82,7 +83,11 @@ def attention(numbers: Numbers, part: Part, head: int) -> Plan:
     off = HeadId(part.attention, part.layer, head) in numbers.experiments.heads_off
     heading = f"head {head + 1} is switched off" if off else f"head {head + 1}: a row asks, a column is read"
     grids = tuple(grid_card(numbers, part, head, field) for field in ("scores", "weights"))
-    shelves = (_norm_shelf(numbers, part), Shelf("learned tables", tuple(tables), 3), Shelf(heading, grids, 5))
+    shelves = (
+        _norm_shelf(numbers, part),
+        Shelf("learned tables", tuple(tables), 3),
+        Shelf(heading, grids, 5),
+    )
     return Plan(side, storeys, shelves, (part, head))
 
 
@@ -138,7 +143,9 @@ def grid_card(numbers: Numbers, part: Part, head: int, field: str) -> Card:
     blocked = numbers.array(part.path("scores"))[head] == BLOCKED
     values = np.where(blocked, np.float32("nan"), numbers.array(part.path(field))[head])
     shares = field == "weights"
-    return Card("shares" if shares else field, values, Address(part.path(field), (head,), is_grid=True), None, shares)
+    return Card(
+        "shares" if shares else field, values, Address(part.path(field), (head,), is_grid=True), None, shares
+    )
 
 
 def _is_off(numbers: Numbers, part: Part) -> bool:

@@ -16,10 +16,11 @@ from breach.scene.text import Text, elide
 from breach.scene.unfolding.cards import Wall, draw_shelves
 from breach.scene.unfolding.plans import Plan, Storey
 
-YAW, PITCH = 4.0, 36.0
+YAW, PITCH = 2.5, 36.0
 MOST_SLOTS = 9
 HEIGHT, LOWEST_STOREY, TALLEST_STOREY = 6.6, 0.78, 1.25
 SHELVES_HEIGHT = 6.4
+QUIET = 0.5  # the opacity of the slots that are not the subject
 OPENS, BEAMS_FORM = (0.15, 0.75), (0.65, 1.0)
 
 
@@ -65,16 +66,21 @@ class Tower:
     def _folded_floor_under(self, path: str) -> Floor:
         """The floor that holds this array or, for one inside a layer, the floor that the layer stands on."""
         layer = path.rsplit(".", 2)[0] + "."
-        inside = (under for under, floor in zip(self.stack, self.stack[1:], strict=False) if layer in floor.path)
+        inside = (
+            under for under, floor in zip(self.stack, self.stack[1:], strict=False) if layer in floor.path
+        )
         return next((floor for floor in self.stack if floor.path == path), None) or next(inside)
 
-    def _floor(self, floor: Floor, slots: range, opacity: float = 1.0) -> None:
+    def _floor(self, floor: Floor, slots: range, opacity: float = 1.0, now: int | None = None) -> None:
         canvas, theme = self.canvas, self.canvas.theme
         known = next((each for each in self.stack if each.path == floor.path), None)
         key = (known.side, known.level) if known else floor.path
         edge = theme.beam if floor.is_memory else theme.outline
-        draw_box(canvas, floor.box(slots), key, theme.plate, edge, opacity=opacity, when=None if known else OPENS)
-        scale, start = full_strength(floor.values), replace(floor, y=self.base.y)
+        draw_box(
+            canvas, floor.box(slots), key, theme.plate, edge, opacity=opacity, when=None if known else OPENS
+        )
+        scale = 1 if floor.path in ("probs", "chances") else full_strength(floor.values)
+        start = replace(floor, y=self.base.y)
         for slot in slots:
             cells, address = folded(floor.values[slot]), Address(floor.path, (slot,))
             canvas.tile(
@@ -84,7 +90,7 @@ class Tower:
                 key=address,
                 address=address,
                 numbers=cells,
-                opacity=opacity,
+                opacity=opacity if now in (None, slot) else QUIET,
                 birth=start.tile(slot),
                 when=None if known else OPENS,
             )
@@ -92,11 +98,13 @@ class Tower:
     def _storey(self, storey: Storey) -> None:
         canvas, theme = self.canvas, self.canvas.theme
         floor, slots = self.floors[storey.path], self.windows[storey.side]
-        self._floor(floor, slots)
+        self._floor(floor, slots, now=None if storey.read else self.slot)
         box = floor.box(slots)
         canvas.include((box.left, box.top, box.back), (box.right, box.bottom, box.front))
         name, ink = (f"{storey.name} (off)", theme.wrong) if storey.off else (storey.name, theme.text)
-        canvas.label(name, floor.middle(slots[0] - 0.6), 30, ink, align=RIGHT, shift=(-16, 0), key=storey.path)
+        canvas.label(
+            name, floor.middle(slots[0] - 0.6), 30, ink, align=RIGHT, shift=(-16, 0), key=storey.path
+        )
         if storey.side == self.plan.side:
             ring = floor.tile(self.slot, HALF_TILE + 0.06, HALF_DEPTH - 0.04)
             canvas.panel(ring, edge=theme.accent, line=2, radius=4, order=floor.y + 0.005, when=BEAMS_FORM)
@@ -126,7 +134,9 @@ class Tower:
     def _setting(self) -> None:
         """The rest of the stack stays, faintly, above and below."""
         slots = self.windows[self.plan.side]
-        reached = max((floor.level for floor in self.stack if floor.path in self.floors), default=self.base.level)
+        reached = max(
+            (floor.level for floor in self.stack if floor.path in self.floors), default=self.base.level
+        )
         for floor in self.stack:
             if floor.level < self.base.level:
                 y = self.base.y - (self.base.level - floor.level + 0.7) * LOWEST_STOREY

@@ -1,0 +1,71 @@
+"""Dragging a cross beam on the deck to another memory slot."""
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtGui import QGuiApplication
+
+from breach.model.experiments import HeadId
+from breach.scene.frame import Frame
+from breach.scene.inspection.numbers import CROSS, MEMORY, Part
+from breach.scene.inspection.spotlight import Spotlight
+from breach.scene.items import Address, Kind
+from breach.scene.picking import FAINTEST, touch
+from breach.window.deck_view import DeckView
+from breach.window.inspector.laboratory import Laboratory
+from breach.window.session import Session
+
+REACH = 130.0  # canvas units from a tile's middle
+HOW = "Drop the beam on a memory slot. Every cross head of every layer moves; hold Ctrl to move this head alone."
+
+
+class BeamDrag(QObject):
+    def __init__(self, session: Session, deck: DeckView, laboratory: Laboratory) -> None:
+        super().__init__(session)
+        self._session, self._deck, self._laboratory = session, deck, laboratory
+        self._held: tuple[Address, tuple[float, float]] | None = None  # the beam, and the end that stays
+        deck.takes_hold = self._take_hold
+        deck.pulled.connect(self._pull)
+        deck.let_go.connect(self._let_go)
+
+    def _take_hold(self, point: QPointF) -> bool:
+        frame, self._held = self._deck.shown, None
+        if frame and (found := touch(frame, point.x(), point.y())):
+            index, address = found
+            if frame.kinds[index] == Kind.BEAM and Part.of(address.name).block == CROSS:
+                x, y, w = frame.corners[index, 1].tolist()
+                self._held = address, (x / w, y / w)
+        return self._held is not None
+
+    def _pull(self, point: QPointF) -> None:
+        if not (self._held and self._deck.shown):
+            return
+        (beam, end), session = self._held, self._session
+        session.player.pause()
+        session.told.emit(HOW)
+        tile = _tile_near(self._deck.shown, point)
+        cells = range(session.model.spec.width if tile else 0)
+        ring = tuple(Address(tile.name, (*tile.at, cell)) for cell in cells if tile)
+        session.light(Spotlight(beam, ring, tether=((point.x(), point.y()), end)))
+
+    def _let_go(self, point: QPointF) -> None:
+        self._session.light(None)
+        if not (self._held and self._deck.shown and (tile := _tile_near(self._deck.shown, point))):
+            self._session.told.emit("The beam stays: it was not dropped on a memory slot.")
+            return
+        beam = self._held[0]
+        head, step, _ = beam.at
+        alone = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        only = HeadId("cross", Part.of(beam.name).layer, head) if alone else None
+        self._laboratory.move_beam(step, tile.at[0], only)
+
+
+def _tile_near(frame: Frame, point: QPointF) -> Address | None:
+    """The nearest tile that stands for a memory slot."""
+    near = []
+    for index in np.flatnonzero((frame.kinds == Kind.TILE) & (frame.opacity > FAINTEST)).tolist():
+        address = frame.items[index].address
+        if address and (address.name == MEMORY or address.name.endswith(f"{CROSS}.values")):
+            x, y, w = frame.corners[index, 1:].mean(axis=0).tolist()
+            near.append((abs(complex(x / w - point.x(), y / w - point.y())), address))
+    distance, nearest = min(near, default=(np.inf, None))
+    return nearest if distance <= REACH * frame.unit else None

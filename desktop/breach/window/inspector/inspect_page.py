@@ -1,0 +1,117 @@
+"""The Inspect page: one number's name, value and formula."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from breach.render.fonts import MONO
+from breach.scene.inspection.formula import Term, figure
+from breach.scene.inspection.names import name_of
+from breach.scene.inspection.walking import Stride
+from breach.scene.items import Address
+from breach.scene.theme import theme_named
+from breach.window.inspector.inspector import Inspector
+from breach.window.inspector.terms_view import TermsView
+from breach.window.session import Session
+from breach.window.widgets import button, plain_label, side_by_side
+
+WELCOME = (
+    "Point at any cell, beam or bar on the deck to see the sum that made it. Click to hold it, "
+    "then click a term to follow it back.\n\nDouble-click a floor to unfold its layer.\n\n"
+    "With the keyboard: Alt and an arrow moves from cell to cell; add Shift to move by tiles and parts."
+)
+CLICK_A_TERM = "Click a blue number to follow it back. The largest terms come first."
+# Each stride, with its keys for back and forth.
+STRIDES: dict[Stride, tuple[str, str]] = {
+    "cell": ("Alt+Left", "Alt+Right"),
+    "row": ("Alt+Up", "Alt+Down"),
+    "tile": ("Alt+Shift+Left", "Alt+Shift+Right"),
+    "part": ("Alt+Shift+Down", "Alt+Shift+Up"),
+}
+
+
+class InspectPage(QWidget):
+    def __init__(self, session: Session, inspector: Inspector) -> None:
+        super().__init__()
+        self._inspector = inspector
+        self._shown: Address | None = None
+        self.back = button("‹ Back", "Go back to the number before (Alt+Backspace)", inspector.back)
+        self.title, self.place = (
+            plain_label(role="heading", wraps=True),
+            plain_label(role="muted", wraps=True),
+        )
+        self.value, self.rule = plain_label(), plain_label(wraps=True)
+        self.value.setStyleSheet(f'font-family: "{MONO}"; font-size: 24px; font-weight: 600;')
+        self.note, self.footer = (
+            plain_label(role="problem", wraps=True),
+            plain_label(role="muted", wraps=True),
+        )
+        self.footer.setFixedHeight(3 * self.footer.fontMetrics().lineSpacing() + 2)
+        self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.terms = TermsView(lambda: theme_named(session.view.style.theme))
+        self._reveal = button("Show on the deck", "Take the deck to where this number is", inspector.reveal)
+        self._start = button(
+            "Start from a probability bar", "Inspect the first pick", inspector.start_from_a_bar
+        )
+
+        steps: list[QWidget | int] = []
+        for stride in ("cell", "tile", "part"):
+            back, forth = (
+                button(sign, f"{word} {stride} ({key})", partial(inspector.move, stride, by))
+                for sign, word, by, key in zip(
+                    "‹›", ("Previous", "Next"), (-1, 1), STRIDES[stride], strict=True
+                )
+            )
+            steps += [4, back, plain_label(stride, "muted"), forth]
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 8, 8, 2)
+        layout.setSpacing(5)
+        layout.addLayout(side_by_side(self.back, None, *steps, spacing=3))
+        layout.addWidget(self.title)
+        layout.addWidget(self.place)
+        layout.addLayout(side_by_side(self.value, None, self._reveal))
+        for widget in (self.rule, self.note, self._start):
+            layout.addWidget(widget)
+        layout.addWidget(self.terms, 1)
+        layout.addWidget(self.footer)
+
+        inspector.changed.connect(self._refresh)
+        self.terms.pointed.connect(self._point)
+        self.terms.followed.connect(lambda term: inspector.follow(term.address))
+        self.terms.went_back.connect(inspector.back)
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._inspector.set_awake(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._inspector.set_awake(False)
+
+    def _refresh(self) -> None:
+        reading = self._inspector.reading
+        self.back.setEnabled(bool(self._inspector.trail))
+        self._start.setVisible(not reading)
+        for widget in (self.place, self.value, self._reveal):
+            widget.setVisible(reading is not None)
+        self.title.setText(reading.name.what if reading else "Every number has a sum")
+        self.rule.setText(reading.formula.rule if reading else WELCOME)
+        self.note.setText(reading.formula.note if reading else "")
+        self.note.setVisible(bool(self.note.text()))
+        if reading:
+            self.place.setText(reading.name.where)
+            self.value.setText(figure(reading.value))
+        address = reading.address if reading else None
+        self.terms.show_lines(reading.formula.lines if reading else (), from_the_top=address != self._shown)
+        self._shown = address
+
+    def _point(self, term: Term | None) -> None:
+        inspector, words = self._inspector, ""
+        if term and inspector.cell(term.address):
+            words = "{}. {}.".format(*name_of(inspector.numbers, term.address))
+        elif inspector.reading and inspector.reading.formula.terms:
+            words = CLICK_A_TERM
+        self.footer.setText(words)
+        self.terms.setAccessibleDescription(f"{words} {term or ''}")
+        inspector.point_at(term.address if term else None)

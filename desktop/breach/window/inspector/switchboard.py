@@ -1,0 +1,94 @@
+"""A switch for each part of the model. A pressed switch is a part that is off."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QToolButton, QVBoxLayout, QWidget
+
+from breach.model.experiments import ATTENTIONS, STACKS, Experiments, FeedForwardId, HeadId, depth
+from breach.model.spec import Spec
+from breach.scene.grid import head_name
+from breach.scene.view import BLOCK_NAMES
+from breach.window.inspector.laboratory import Laboratory
+from breach.window.widgets import button, plain_label
+
+IN_A_LINE = 4  # after the line's name
+NAME_WIDTH = 112
+
+
+class Switchboard(QWidget):
+    """Built for one shape of model and one length of row."""
+
+    def __init__(self, laboratory: Laboratory, spec: Spec, slots: int, clicked: Callable[[], None]) -> None:
+        super().__init__()
+        self._laboratory, self._clicked = laboratory, clicked
+        self._switches: list[tuple[QToolButton, Callable[[Experiments], bool]]] = []
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(3)
+
+        for block in ATTENTIONS:
+            for layer in range(depth(spec, block)):
+                heads = [HeadId(block, layer, head) for head in range(spec.heads)]
+                whole = self._heads(
+                    f"{block} L{layer + 1}", f"{BLOCK_NAMES[block]}, layer {layer + 1}", *heads
+                )
+                self._line(whole, [self._heads(f"H{each.head + 1}", head_name(each), each) for each in heads])
+        self._heading("Feed-forward blocks")
+        for stack in STACKS:
+            blocks = [self._feed_forward(FeedForwardId(stack, layer)) for layer in range(depth(spec, stack))]
+            self._line(plain_label(stack, "muted"), blocks)
+        self._heading("Positions and memory")
+        signal = self._switch(
+            "signal", "The position signal", laboratory.toggle_positions, lambda now: now.positions_off
+        )
+        signal.setEnabled(spec.positions != "none")
+        self._line(plain_label("position", "muted"), [signal])
+        self._line(plain_label("memory slot", "muted"), [self._memory(slot) for slot in range(slots)], 8)
+
+    def show_state(self, experiments: Experiments) -> None:
+        for switch, is_off in self._switches:
+            switch.setChecked(is_off(experiments))
+
+    def _heading(self, text: str) -> None:
+        self._layout.addSpacing(6)
+        self._layout.addWidget(section(text))
+
+    def _line(self, name: QWidget, switches: Sequence[QToolButton], most: int = IN_A_LINE) -> None:
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        name.setFixedWidth(NAME_WIDTH)
+        grid.addWidget(name, 0, 0)
+        for column in range(min(most, max(len(switches), IN_A_LINE))):
+            grid.setColumnStretch(1 + column, 1)
+        for index, switch in enumerate(switches):
+            switch.setSizePolicy(switch.sizePolicy().Policy.Ignored, switch.sizePolicy().Policy.Fixed)
+            grid.addWidget(switch, index // most, 1 + index % most)
+        self._layout.addLayout(grid)
+
+    def _switch(
+        self, text: str, part: str, toggle: Callable[[], object], is_off: Callable[[Experiments], bool]
+    ) -> QToolButton:
+        switch = button(text, f"{part}: switch off or on", toggle, checkable=True)
+        switch.clicked.connect(self._clicked)  # a click that was refused must not leave it pressed
+        self._switches.append((switch, is_off))
+        return switch
+
+    def _heads(self, text: str, part: str, *heads: HeadId) -> QToolButton:
+        toggle = partial(self._laboratory.change, lambda now: now.toggle_heads(*heads))
+        return self._switch(text, part, toggle, lambda now: now.heads_off.issuperset(heads))
+
+    def _feed_forward(self, block: FeedForwardId) -> QToolButton:
+        toggle = partial(self._laboratory.change, lambda now: now.toggle_feed_forward(block))
+        part = f"{block.stack.capitalize()} feed-forward, layer {block.layer + 1}"
+        return self._switch(f"L{block.layer + 1}", part, toggle, lambda now: block in now.feed_forward_off)
+
+    def _memory(self, slot: int) -> QToolButton:
+        toggle = partial(self._laboratory.change, lambda now: now.toggle_memory(slot))
+        return self._switch(str(slot), f"Memory slot {slot}", toggle, lambda now: slot in now.memory_off)
+
+
+def section(title: str) -> QWidget:
+    label = plain_label(title)
+    label.setStyleSheet("font-weight: bold;")
+    return label
