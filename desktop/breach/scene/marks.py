@@ -45,7 +45,8 @@ def printed_values(
 ) -> Iterator[Mark]:
     """A label for each cell of the tile that has room for one and stands on the stage."""
     rows, columns = numbers.shape
-    origin, across, down = tile.corners[0], *(tile.corners[1:] - tile.corners[0])
+    origin = tile.corners[0]
+    across, down = tile.corners[1:] - origin
 
     def seen(right: float, lower: float) -> Doubles:
         u, v = (np.arange(columns) + right) / columns, (np.arange(rows) + lower) / rows

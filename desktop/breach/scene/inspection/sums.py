@@ -69,6 +69,6 @@ def softmax(scores: dict[int, Term], labels: Sequence[str], own: int, temperatur
     mine = power(own)
     heated = "" if temperature == 1 else f" Each is divided by the temperature, {temperature:g}."
     return Formula(
-        f"Softmax: e to the power of its score, over the same for all. The top score is taken from each.{heated}",
+        f"Softmax: exp of its score, over the same for all. The top score is first taken from each.{heated}",
         (mine._replace(parts=("", *mine.parts)), *summed([power(index) for index in scores], "÷ (", ")")),
     )

@@ -47,7 +47,7 @@ def draw_cells(canvas: Canvas, where: Rect | Corners, card: Card, **options: Unp
     own: Options = {"key": card.address, "address": card.address, "numbers": values, **options}
     if card.shares:
         canvas.theme = replace(theme, positive=theme.beam)
-        canvas.tile(where, (np.sqrt(values) + values) / 2, 1, **own)
+        canvas.tile(where, np.sqrt(values) + values, 2, **own)
         canvas.theme = theme
     else:
         canvas.tile(where, values, full_strength(values[~np.isnan(values)]), **own)

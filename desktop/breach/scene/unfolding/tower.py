@@ -25,7 +25,7 @@ OPENS, BEAMS_FORM = (0.15, 0.75), (0.65, 1.0)
 
 
 class Tower:
-    """`stack` is the folded stack. `slot` is the subject, and `read` a slot to keep in view in another stack."""
+    """`stack` is the folded stack. `slot` is the subject, and `read` the memory slot to keep in view."""
 
     def __init__(
         self, canvas: Canvas, numbers: Numbers, plan: Plan, stack: Sequence[Floor], slot: int, read: int = 0

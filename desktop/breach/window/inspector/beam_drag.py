@@ -15,7 +15,7 @@ from breach.window.inspector.laboratory import Laboratory
 from breach.window.session import Session
 
 REACH = 130.0  # canvas units from a tile's middle
-HOW = "Drop the beam on a memory slot. Every cross head of every layer moves; hold Ctrl to move this head alone."
+HOW = "Drop it on a memory slot. Every cross head of every layer moves; hold Ctrl for this head alone."
 
 
 class BeamDrag(QObject):

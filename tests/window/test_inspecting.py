@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from breach.lessons import read_lesson
+from breach.scene.inspection.formula import figure
+from breach.scene.inspection.spotlight import shows
+from breach.scene.items import Address, Kind
+from breach.scene.timeline import whole_run
+from breach.window.inspector.inspect_page import InspectPage
+
+LEFT, ALT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
+
+
+def painted(window):
+    window.deck.grabFramebuffer()
+    return window.deck.shown
+
+
+def spot_of(window, name, at, kind=Kind.TILE):
+    drawn = painted(window)
+    index = next(i for i, item in enumerate(drawn.items) if (item.address, item.kind) == (Address(name, at), kind))
+    x, y, w = drawn.corners[index, 1:].mean(axis=0)
+    return QPoint(round(x / w), round(y / w))
+
+
+@pytest.fixture
+def page(window, qtbot):
+    window.menus.actions["Last beat"].trigger()
+    window.menus.actions["Inspect"].trigger()
+    window.deck.setFocus()
+    qtbot.wait(20)
+    return window.findChild(InspectPage)
+
+
+def test_a_click_opens_the_inspector_on_that_cell(window, qtbot):
+    window.menus.actions["Last beat"].trigger()
+    spot = spot_of(window, "encoder.norm.out", (2,))
+    slot, cell = window.deck.address_at(spot.toPointF()).at
+    qtbot.mouseClick(window.deck, LEFT, pos=spot)
+    qtbot.waitUntil(lambda: window.session.spotlight is not None)
+    page = window.findChild(InspectPage)
+    assert page.title.text() == f"Memory of slot 2 (7A), number {cell}"
+    assert page.value.text() == figure(window.session.show.trace.memory[slot, cell])
+
+
+def test_a_hover_shows_a_number_until_the_pointer_leaves(window, page):
+    window.deck.clicked.emit(Address("probs", (0, 8)))
+    window.deck.hovered.emit(Address("encoder.norm.out", (1, 4)))
+    assert page.title.text() == "Memory of slot 1 (55), number 4"
+    window.deck.hovered.emit(None)
+    assert page.title.text() == "Probability that slot 0 writes FF"
+
+
+def test_keys_follow_a_bar_to_the_embedding_table_and_back(window, page, qtbot):
+    session = window.session
+    window.menus.actions["Start from a probability bar"].trigger()
+    steps, first = 0, (session.spotlight.subject, session.player.beat.name)
+    while not page.title.text().startswith("Embedding table"):
+        qtbot.keyClick(page.terms, Qt.Key.Key_Return)
+        steps += 1
+        assert shows(painted(window), session.spotlight.subject)
+        assert steps < 20
+    for _ in range(steps):
+        qtbot.keyClick(page.terms, Qt.Key.Key_Backspace)
+    assert (session.spotlight.subject, session.player.beat.name) == first
+    assert len(session.view.row) == 6  # Backspace did not reach the row
+
+
+def test_a_click_on_a_term_follows_it(window, page, qtbot):
+    window.deck.clicked.emit(Address("encoder.embedded", (1, 4)))
+    term, box = list(page.terms.boxes(1))[1]
+    qtbot.mouseClick(page.terms.viewport(), LEFT, pos=box.center().toPoint())
+    assert window.session.spotlight.subject == term.address == Address("encoder.positions", (1, 4))
+
+
+def test_alt_and_arrows_move_between_cells(window, page, qtbot):
+    window.deck.clicked.emit(Address("encoder.norm.out", (1, 4)))
+    qtbot.keyClick(window.deck, Qt.Key.Key_Right, ALT)
+    qtbot.keyClick(window.deck, Qt.Key.Key_Down, ALT)
+    assert page.title.text() == "Memory of slot 1 (55), number 13"
+
+
+def test_a_double_click_unfolds_a_layer_and_the_key_folds_it(window, qtbot):
+    session = window.session
+    window.menus.actions["Last beat"].trigger()
+    view, spot = session.view, spot_of(window, "decoder.layers.1.feed_forward.added", (3,))
+    qtbot.mouseClick(window.deck, LEFT, pos=spot)
+    qtbot.mouseDClick(window.deck, LEFT, pos=spot)
+    assert (session.player.beat.name, session.player.beat.head.layer) == ("unfold-decoder-3", 1)
+    qtbot.keyClick(window.deck, Qt.Key.Key_D, CTRL)
+    assert (session.program, session.player.beat.name, session.view) == (whole_run, "x", view)
+
+
+def test_a_number_that_a_new_row_lacks_is_let_go(window, page, qtbot):
+    window.deck.clicked.emit(Address("encoder.norm.out", (5, 4)))
+    window.session.enter_row("1C 55")
+    qtbot.waitUntil(lambda: window.session.spotlight is None)
+    assert not page.value.isVisible()
+
+
+def test_in_a_lesson_it_reads_the_run_that_the_step_draws(window, page, tmp_path):
+    lesson = read_lesson("book")
+    press = lesson.presses[0]
+    setup = replace(press.step.settings.setup, row="D6 8E")
+    settings = replace(press.step.settings, setup=setup, beat="x", source=None, ask="", reveal="")
+    lesson.__dict__["presses"], kept = (replace(press, asks=False, step=replace(press.step, settings=settings)),), lesson.presses
+    try:
+        window.session.follow(lesson.timeline)
+        window.deck.clicked.emit(Address("encoder.norm.out", (1, 0)))
+        assert page.title.text() == "Memory of slot 1 (8E), number 0"
+    finally:
+        lesson.__dict__["presses"] = kept
+        window.session.follow(whole_run)
