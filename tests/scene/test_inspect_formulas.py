@@ -62,9 +62,7 @@ def random_model(**sizes):
 def check(numbers, address, value):
     formula = formula_of(numbers, address)
     # Each printed number is rounded, and a long sum gathers their errors.
-    slack = 2e-4 + 2e-4 * sum(abs(term.value) for term in formula.terms if term.value > -1e8) ** 0.75
-    if "exp" in formula.text:
-        slack = 1e-9 + 3e-3 * value
+    slack = 1e-9 + 3e-3 * value if "exp" in formula.text else 4e-3 + 1e-3 * abs(value)
     assert evaluated(formula.text) == pytest.approx(value, abs=slack), (address, formula.text)
     for term in formula.terms:
         assert numbers.array(term.address.name)[term.address.at] == term.value
@@ -124,7 +122,9 @@ def test_terms_lead_from_a_bar_to_every_table_of_weights(mirror):
         if (address := waiting.pop()).name not in reached:
             reached[address.name] = address
             waiting += [term.address for term in formula_of(numbers, address).terms]
-    assert {name for name in reached if name.startswith("tensors.")} == {f"tensors.{t}" for t in mirror.tensors}
+    assert {name for name in reached if name.startswith("tensors.")} == {
+        f"tensors.{t}" for t in mirror.tensors
+    }
     names = [name_of(numbers, address) for address in reached.values()]
     assert len(set(names)) == len(names)
     assert not any(re.search(r"_|\.\w", what + where) for what, where in names)

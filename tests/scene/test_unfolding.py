@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -86,14 +87,19 @@ def test_close_up_each_cell_prints_its_own_value(mirror):
     show = show_of(mirror)
     far = held("unfold-encoder", show)
     near = held("unfold-encoder", show, Style(orbit=Orbit(zoom=11)))
-    drawn = {id(item) for item in picture(beat_named("unfold-encoder", show), VIEWPORT, STYLE).items}
-    assert all(id(item) in drawn for item in far.items)
-    printed = [(item, box) for item, box in near.labels() if id(item) not in drawn]
+
+    def figures(drawn):
+        return [(item, box) for item, box in drawn.labels() if re.fullmatch(r"−?\d+\.\d+", item.text.string)]
+
+    assert figures(far) == []
+    printed = figures(near)
     assert len(printed) > 30
     for item, box in printed:
         cell = pick(near, *box.centre)
         value = numbers_of(show).array(cell.name)[cell.at]
-        assert float(item.text.string.replace("−", "-")) == pytest.approx(value, abs=0.051 + 0.05 * abs(value))
+        assert float(item.text.string.replace("−", "-")) == pytest.approx(
+            value, abs=0.051 + 0.05 * abs(value)
+        )
 
 
 def test_the_spotlight_rings_a_cell_and_its_sources_without_redrawing_the_beat(mirror):

@@ -40,7 +40,9 @@ def test_a_block_switched_off_shows_accuracy_before_and_after_and_can_be_undone(
     assert not session.show.trace.decoder.layers[1].cross_attention.weights.any()
     assert switch(page, "Cross-attention, layer 2, head 3").isChecked()
     before, after = quick_accuracy(mirror), quick_accuracy(mirror, session.view.experiments)
-    qtbot.waitUntil(lambda: f"{after.right} of {after.rows} unseen rows right; {before.right}" in page.effect.text())
+    qtbot.waitUntil(
+        lambda: f"{after.right} of {after.rows} unseen rows right; {before.right}" in page.effect.text()
+    )
     assert "has changed" in page.effect.text()
     page.undo.click()
     assert {head.layer for head in session.view.experiments.heads_off} == {0}
@@ -93,7 +95,9 @@ def test_a_beam_dragged_to_another_memory_slot_writes_that_code(window, qtbot):
         if item.address and (item.kind is Kind.BEAM or item.address.name == "encoder.norm.out")
     }
     start, end, _ = places[Kind.BEAM, (0, 5)]
-    grip, drop = (QPoint(*map(round, at)) for at in (0.1 * start + 0.9 * end, places[Kind.TILE, (2,)][1:].mean(0)))
+    grip, drop = (
+        QPoint(*map(round, at)) for at in (0.1 * start + 0.9 * end, places[Kind.TILE, (2,)][1:].mean(0))
+    )
     news = heard(session.told)
     qtbot.mousePress(deck, LEFT, PLAIN, grip)
     qtbot.mouseMove(deck, drop)
@@ -149,7 +153,9 @@ def test_the_page_follows_a_model_of_another_shape_with_no_task(window, page):
 
 def test_a_burst_of_models_is_measured_once(window, page, qtbot, mirror, monkeypatch):
     measured = []
-    monkeypatch.setattr(laboratory, "quick_accuracy", lambda model: measured.append(model) or quick_accuracy(model))
+    monkeypatch.setattr(
+        laboratory, "quick_accuracy", lambda model: measured.append(model) or quick_accuracy(model)
+    )
     for _ in range(10):
         window.session.use_model(Model(replace(mirror.spec), mirror.weights))
     qtbot.waitUntil(lambda: "unseen rows" in page.effect.text())

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
@@ -10,7 +8,11 @@ from breach.scene.items import Address, Kind
 from breach.scene.timeline import whole_run
 from breach.window.inspector.inspect_page import InspectPage
 
-LEFT, ALT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
+LEFT, ALT, CTRL = (
+    Qt.MouseButton.LeftButton,
+    Qt.KeyboardModifier.AltModifier,
+    Qt.KeyboardModifier.ControlModifier,
+)
 
 
 def painted(window):
@@ -20,7 +22,9 @@ def painted(window):
 
 def spot_of(window, name, at, kind=Kind.TILE):
     drawn = painted(window)
-    index = next(i for i, item in enumerate(drawn.items) if (item.address, item.kind) == (Address(name, at), kind))
+    index = next(
+        i for i, item in enumerate(drawn.items) if (item.address, item.kind) == (Address(name, at), kind)
+    )
     x, y, w = drawn.corners[index, 1:].mean(axis=0)
     return QPoint(round(x / w), round(y / w))
 
@@ -89,7 +93,7 @@ def test_a_double_click_unfolds_a_layer_and_the_key_folds_it(window, qtbot):
     qtbot.mouseClick(window.deck, LEFT, pos=spot)
     qtbot.mouseDClick(window.deck, LEFT, pos=spot)
     assert (session.player.beat.name, session.player.beat.head.layer) == ("unfold-decoder-3", 1)
-    qtbot.keyClick(window.deck, Qt.Key.Key_D, CTRL)
+    qtbot.keyClick(window.deck, Qt.Key.Key_F, CTRL)
     assert (session.program, session.player.beat.name, session.view) == (whole_run, "x", view)
 
 
@@ -101,15 +105,8 @@ def test_a_number_that_a_new_row_lacks_is_let_go(window, page, qtbot):
 
 
 def test_in_a_lesson_it_reads_the_run_that_the_step_draws(window, page, tmp_path):
-    lesson = read_lesson("book")
-    press = lesson.presses[0]
-    setup = replace(press.step.settings.setup, row="D6 8E")
-    settings = replace(press.step.settings, setup=setup, beat="x", source=None, ask="", reveal="")
-    lesson.__dict__["presses"], kept = (replace(press, asks=False, step=replace(press.step, settings=settings)),), lesson.presses
-    try:
-        window.session.follow(lesson.timeline)
-        window.deck.clicked.emit(Address("encoder.norm.out", (1, 0)))
-        assert page.title.text() == "Memory of slot 1 (8E), number 0"
-    finally:
-        lesson.__dict__["presses"] = kept
-        window.session.follow(whole_run)
+    path = tmp_path / "lesson.md"
+    path.write_text("---\nbreach-lesson: 1\ntitle: T\n---\n\n# One\n\n## Step\n- beat: x\n- row: D6 8E\n")
+    window.session.follow(read_lesson(str(path)).timeline)
+    window.deck.clicked.emit(Address("encoder.norm.out", (1, 0)))
+    assert page.title.text() == "Memory of slot 1 (8E), number 0"

@@ -46,9 +46,9 @@ def _unfolded(
 def _layer(show: Show, side: StackName, slot: int | None) -> Beat:
     head = show.head(side)
     plan = plans.whole_layer(numbers_of(show), side, head.layer)
-    caption = (
-        f"{'Two' if side == 'encoder' else 'Three'} blocks. Each normalises, works out a change, and adds it."
-    )
+    count = "Two" if side == "encoder" else "Three"
+    count = "Two" if side == "encoder" else "Three"
+    caption = f"{count} blocks. Each normalises, works out a change, and adds it."
     title = f"{side.capitalize()} layer {head.layer + 1}"
     return _unfolded(show, plan, _slot(show, side, slot), title, caption, head)
 

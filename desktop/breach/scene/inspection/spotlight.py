@@ -15,6 +15,7 @@ from breach.scene.picking import FAINTEST
 from breach.scene.theme import CLEAR, Colour, Theme
 
 UNINVOLVED = 0.35  # the opacity of the other tiles, while a number is held
+CIRCLE = 27.0  # its radius, in canvas units
 ORIGIN: Corners = ((0, 0), (0, 0), (0, 0))  # a mark has its own corners
 
 # For each array, and each index but the last: the last indices.
@@ -26,6 +27,7 @@ class Spotlight:
     subject: Address
     sources: tuple[Address, ...] = ()
     held: bool = False  # chosen, and not merely under the pointer
+    pointed: Address | None = None  # the one source that is singled out
     tether: tuple[tuple[float, float], tuple[float, float]] | None = None  # a beam being dragged, in pixels
 
     @cached_property
@@ -37,6 +39,9 @@ def lit(frame: Frame, spotlight: Spotlight, theme: Theme) -> Frame:
     last = int(np.flatnonzero(frame.kinds != Kind.LABEL).max(initial=-1))
     subject = list(_marks(frame, _grouped([spotlight.subject]), theme.accent, 4.5))
     marks = [*_marks(frame, spotlight.source_cells, theme.text, 2.5), *subject]
+    if spotlight.pointed:
+        marks += _circled(_marks(frame, _grouped([spotlight.pointed]), CLEAR, 0), frame.unit, theme.text, theme)
+    marks += _circled(subject, frame.unit, theme.accent, theme)
     if spotlight.held and subject:
         uninvolved = frame.kinds == Kind.TILE
         uninvolved[[mark.after for mark in marks]] = False
@@ -61,6 +66,18 @@ def shows(frame: Frame, address: Address) -> bool:
         if mark.opacity > FAINTEST and (on_stage or mark.on_deck < 0.5):
             return True
     return False
+
+
+def _circled(marks: Iterable[Mark], unit: float, colour: Colour, theme: Theme) -> Iterator[Mark]:
+    """A cell too small to be found by its ring gets a circle too, edged so that it shows on any cells."""
+    for mark in marks:
+        flat = mark.corners[:, :2] / mark.corners[:, 2:]
+        if mark.item.kind is Kind.PANEL and np.abs(flat[1:] - flat[0]).max() < CIRCLE * unit:
+            x, y = flat[1:].mean(axis=0)
+            for ink, radius, width in ((theme.background, CIRCLE + 3, 10), (colour, CIRCLE, 4)):
+                reach = radius * unit
+                box = np.array([(x - reach, y - reach, 1), (x + reach, y - reach, 1), (x - reach, y + reach, 1)])
+                yield mark._replace(item=Item(Kind.PANEL, ORIGIN, CLEAR, ink, (width, radius, 0, 0)), corners=box)
 
 
 def _grouped(addresses: Iterable[Address]) -> Cells:

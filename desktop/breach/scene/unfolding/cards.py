@@ -13,8 +13,9 @@ from breach.scene.items import ABOVE_DECK, Corners, Options, Point
 from breach.scene.rect import Rect
 from breach.scene.unfolding.plans import Card, Shelf
 
-# In deck units: the shelves' width, the room for a line of text, and a bias beside its table.
-WIDTH, TEXT_LINE, BIAS = 6.8, 0.46, 0.14
+# In deck units: the shelves' width, and that of a bias beside its table.
+WIDTH, BIAS = 6.8, 0.14
+TEXT_LINE = 44.0  # canvas units
 TALLEST_SHELF = 3.6
 ARRIVE = (0.6, 1.0)
 
@@ -26,6 +27,7 @@ class Wall:
     origin: Point
     yaw: float
     pitch: float
+    scale: float  # about how many canvas units the camera will give to one deck unit
 
     def point(self, right: float, down: float) -> Point:
         yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
@@ -55,12 +57,13 @@ def draw_cells(canvas: Canvas, where: Rect | Corners, card: Card, **options: Unp
 
 def draw_shelves(canvas: Canvas, wall: Wall, shelves: Sequence[Shelf], height: float, asker: int) -> None:
     """They are centred on the wall's origin in height. In a grid, the row of `asker` is ringed."""
-    each = (height - 2.3 * TEXT_LINE * len(shelves)) / sum(shelf.height for shelf in shelves)
+    line = TEXT_LINE / wall.scale
+    each = max(height - 2.3 * line * len(shelves), 3) / sum(shelf.height for shelf in shelves)
     laid = [(shelf, _sizes(shelf, min(shelf.height * each, TALLEST_SHELF))) for shelf in reversed(shelves)]
-    top = -sum(max(tall for _, tall in sizes) + 2.3 * TEXT_LINE for _, sizes in laid) / 2
+    top = -sum(max(tall for _, tall in sizes) + 2.3 * line for _, sizes in laid) / 2
     for shelf, sizes in laid:
-        room = Rect(0, top + 1.2 * TEXT_LINE, WIDTH, max(tall for _, tall in sizes))
-        top = room.bottom + 1.1 * TEXT_LINE
+        room = Rect(0, top + 1.2 * line, WIDTH, max(tall for _, tall in sizes))
+        top = room.bottom + 1.1 * line
         at = wall.point(WIDTH / 2, room.y)
         canvas.label(shelf.heading, at, font="bold", align=(0.5, 1), shift=(0, -14), when=ARRIVE)
         for card, size, column in zip(shelf.cards, sizes, room.columns(len(shelf.cards)), strict=True):

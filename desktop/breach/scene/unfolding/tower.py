@@ -13,13 +13,14 @@ from breach.scene.inspection.numbers import Numbers
 from breach.scene.items import Address
 from breach.scene.solids import draw_box, folded
 from breach.scene.text import Text, elide
-from breach.scene.unfolding.cards import Wall, draw_shelves
+from breach.scene.unfolding.cards import WIDTH, Wall, draw_shelves
 from breach.scene.unfolding.plans import Plan, Storey
 
 YAW, PITCH = 2.5, 36.0
 MOST_SLOTS = 9
 HEIGHT, LOWEST_STOREY, TALLEST_STOREY = 6.6, 0.78, 1.25
 SHELVES_HEIGHT = 6.4
+NAMES_WIDTH = 240.0  # canvas units
 QUIET = 0.5  # the opacity of the slots that are not the subject
 OPENS, BEAMS_FORM = (0.15, 0.75), (0.65, 1.0)
 
@@ -59,9 +60,16 @@ class Tower:
         self._setting()
         self._beams()
         if self.plan.shelves:
-            wall = Wall((self.right + 1.35, (self.base.y + self.top) / 2, self.base.z), YAW, PITCH)
-            height = max((self.top - self.base.y) * math.cos(math.radians(PITCH)) + 1, SHELVES_HEIGHT)
-            draw_shelves(self.canvas, wall, self.plan.shelves, height, self.slot)
+            self._shelves()
+
+    def _shelves(self) -> None:
+        stage, start = self.canvas.stage, self.right + 1.35
+        height = max((self.top - self.base.y) * math.cos(math.radians(PITCH)) + 1, SHELVES_HEIGHT)
+        across = (stage.width - NAMES_WIDTH) / (start + WIDTH - self.left + 0.6)
+        scale = max(min(across, stage.height / (height + 0.6)), 30)
+        wall = Wall((start, (self.base.y + self.top) / 2, self.base.z), YAW, PITCH, scale)
+        tallest = min(stage.height / scale - 0.6, 1.4 * height)
+        draw_shelves(self.canvas, wall, self.plan.shelves, tallest, self.slot)
 
     def _folded_floor_under(self, path: str) -> Floor:
         """The floor that holds this array or, for one inside a layer, the floor that the layer stands on."""

@@ -69,7 +69,7 @@ def _add_unfolding(parts: Parts, menu: QMenu, guide: Guide, inspector: Inspector
             for layer in range(depth(session.model.spec, side)):
                 layers.addAction(f"{side.capitalize()} layer {layer + 1}", partial(guide.unfold, side, layer))
 
-    menus.add(menu, "&Unfold or fold the layer", toggle, "Ctrl+D")
+    menus.add(menu, "&Unfold or fold the layer", toggle, "Ctrl+F")
     layers = menu.addMenu("Unfold a &layer")
     layers.aboutToShow.connect(list_layers)
     list_layers()
@@ -78,9 +78,10 @@ def _add_unfolding(parts: Parts, menu: QMenu, guide: Guide, inspector: Inspector
     parts.deck.double_clicked.connect(open_up)
 
     way_back = button(
-        "Back to the run", "Fold up, and go back to where the deck was (Ctrl+D)", guide.come_back
+        "Back to the run", "Fold up, and go back to where the deck was (Ctrl+F)", guide.come_back
     )
-    way_back.setStyleSheet("padding: 1px 10px;")
+    way_back.setStyleSheet("QToolButton { padding: 0 10px; }")
+    way_back.setFixedHeight(parts.window.menuBar().sizeHint().height() - 2)  # or the deck would shift
     parts.window.menuBar().setCornerWidget(way_back)
     session.changed.connect(lambda: way_back.setVisible(guide.is_aside))
     way_back.hide()

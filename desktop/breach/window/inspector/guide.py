@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from string import digits
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject
@@ -18,6 +19,8 @@ from breach.scene.view import Choice
 from breach.window.session import Program, Session
 
 FOLDED = "deck"
+# These beats make a run of their own, whose numbers are not those of their Show.
+OWN_RUNS = {"twins", "guess", "loss", "gradient", "nudge", "untrained", "training", "training-unmasked"}
 # The beats that the arrow keys step through once a layer of each stack is unfolded.
 TOURS = {
     "encoder": ("encoder", "encoder-attention", "encoder-feed-forward", "encoder-input", "memory"),
@@ -76,6 +79,14 @@ class Guide(QObject):
         return _on_deck(session.program, session.show, session.player.index)
 
     @property
+    def is_inspectable(self) -> bool:
+        session, lesson = self._session, _lesson_of(self._session.program)
+        if not session.view.row:
+            return False
+        name = lesson.presses[session.player.index].shows if lesson else session.player.beat.name
+        return name.rstrip("-" + digits) not in OWN_RUNS
+
+    @property
     def place(self) -> Place:
         session, view = self._session, self._session.view
         return Place(
@@ -126,10 +137,15 @@ class Guide(QObject):
                 )
 
 
+def _lesson_of(program: Program) -> Lesson | None:
+    owner = getattr(program, "__self__", None)
+    return owner if isinstance(owner, Lesson) else None
+
+
 @lru_cache(maxsize=2)
 def _on_deck(program: Program, show: Show, index: int) -> Show:
     if isinstance(program, Aside):
         return program.staged(show)
-    if isinstance(lesson := getattr(program, "__self__", None), Lesson):
+    if lesson := _lesson_of(program):
         return lesson.presses[index].staged(Stage(show)).show
     return show

@@ -9,7 +9,7 @@ from breach.scene.frame import Frame, Viewport
 from breach.scene.inspection.formula import Formula
 from breach.scene.inspection.names import name_of
 from breach.scene.inspection.numbers import Name, Numbers
-from breach.scene.inspection.sights import sight_of
+from breach.scene.inspection.sights import Sight, sight_of
 from breach.scene.inspection.spotlight import Spotlight, shows
 from breach.scene.inspection.stack_formulas import formula_of
 from breach.scene.inspection.walking import Stride, walk
@@ -51,7 +51,7 @@ class Inspector(QObject):
 
     def cell(self, address: Address | None) -> Address | None:
         """The one number that this address stands for, if the run on the deck has it."""
-        return self.numbers.cell(address) if address and self._session.view.row else None
+        return self.numbers.cell(address) if address and self._guide.is_inspectable else None
 
     def set_awake(self, awake: bool) -> None:
         """Asleep, while its page is hidden, it works nothing out and lights nothing."""
@@ -65,6 +65,8 @@ class Inspector(QObject):
 
     def choose(self, address: Address | None) -> None:
         self.chosen, self._hovered, self.trail = self.cell(address), None, []
+        if address and not self._guide.is_inspectable:
+            self._session.told.emit("This beat draws a run of its own. Step to another to inspect.")
         self._refresh()
 
     def move(self, stride: Stride, by: int) -> None:
@@ -81,6 +83,8 @@ class Inspector(QObject):
         self.reveal()
 
     def start_from_a_bar(self) -> None:
+        if self._session.view.row and not self._guide.is_inspectable:
+            self._guide.visit(Sight("decoder", "unfold-output", 0))
         self.choose(Address("probs", (0,)))
         self.reveal()
 
@@ -98,12 +102,12 @@ class Inspector(QObject):
             self._refresh()
 
     def point_at(self, term: Address | None) -> None:
-        """Lights one term alone, or with None all of them."""
+        """Lights every term, and singles this one out."""
         if not (reading := self.reading):
             self._session.light(None)
             return
-        sources = (term,) if term else tuple(each.address for each in reading.formula.terms)
-        self._session.light(Spotlight(reading.address, sources, held=self.chosen is not None))
+        sources = tuple(each.address for each in reading.formula.terms)
+        self._session.light(Spotlight(reading.address, sources, self.chosen is not None, term))
 
     def _frame(self) -> Frame:
         """What the deck will draw next, which it may not have drawn yet."""

@@ -19,7 +19,7 @@ from breach.render.fonts import qt_font
 from breach.scene.inspection.formula import Line, Term, figure
 from breach.scene.theme import Theme
 
-ROW, LABEL_WIDTH = 23, 80
+ROW, WIDEST_LABEL = 23, 92
 SIGN_CHARACTERS, TERM_CHARACTERS, AMOUNT_CHARACTERS = 3, 7, 9
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -47,7 +47,7 @@ class TermsView(QAbstractScrollArea):
         self._lines: tuple[Line, ...] = ()
         self._spots: list[Spot] = []
         self._current: Spot | None = None
-        self._largest = 1.0
+        self._largest, self._label_width = 1.0, 0.0
         self._figures, self._words = qt_font("code", 14), qt_font("sans", 13)
         self._character = QFontMetricsF(self._figures).horizontalAdvance("0")
         self.setAccessibleName("The formula’s terms. Arrows move, Enter follows one, Backspace goes back.")
@@ -65,6 +65,8 @@ class TermsView(QAbstractScrollArea):
             if isinstance(part, Term)
         ]
         self._largest = max((abs(line.amount or 0) for line in lines), default=0) or 1
+        longest = max((line.label for line in lines), key=len, default="")
+        self._label_width = min(QFontMetricsF(self._words).horizontalAdvance(longest) + 4, WIDEST_LABEL)
         self._fit_scroll_bar()
         if from_the_top or self._current not in self._spots:
             self.verticalScrollBar().setValue(0)
@@ -73,8 +75,7 @@ class TermsView(QAbstractScrollArea):
 
     def boxes(self, row: int) -> Iterator[tuple[Term | str, QRectF]]:
         """Where each part of a line stands in the viewport."""
-        x, y = LABEL_WIDTH * bool(self._lines[0].label), row * ROW - self.verticalScrollBar().value()
-        left = float(x)
+        left, y = self._label_width, row * ROW - self.verticalScrollBar().value()
         for index, part in enumerate(self._lines[row].parts):
             least = TERM_CHARACTERS if isinstance(part, Term) else 0 if index else SIGN_CHARACTERS
             width = max(len(str(part)), least) * self._character
@@ -93,8 +94,8 @@ class TermsView(QAbstractScrollArea):
         last = boxes[-1][1]
         painter.setFont(self._words)
         painter.setPen(QColor(theme.muted.hex))
-        label = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, LABEL_WIDTH + 8)
-        painter.drawText(QRectF(0, last.y(), LABEL_WIDTH + 8, ROW), LEFT, label)
+        label = painter.fontMetrics().elidedText(line.label, Qt.TextElideMode.ElideRight, WIDEST_LABEL)
+        painter.drawText(QRectF(0, last.y(), WIDEST_LABEL, ROW), LEFT, label)
         painter.setFont(self._figures)
         room = AMOUNT_CHARACTERS * self._character
         amount = QRectF(self.viewport().width() - room - 2, last.y() + 2, room, ROW - 4)
