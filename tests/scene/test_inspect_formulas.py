@@ -111,7 +111,7 @@ def test_a_stack_with_gelu_and_learned_positions_has_formulas_for_them(mirror):
     wide = side.stack.layers[0].feed_forward.wide[1, 3]
     gelu = formula_of(reader, Address("encoder.layers.0.feed_forward.active", (1, 3)))
     assert evaluated(gelu.text) == pytest.approx(wide * FUNCTIONS["bell_below"](wide), abs=1e-3)
-    (term,) = check(reader, Address("encoder.positions", (2, 5)), side.stack.positions[2, 5]).terms
+    (term,) = check(reader, Address("encoder.positions", (2, 5)), float(side.stack.positions[2, 5])).terms
     assert name_of(reader, term.address).what == "Position table: slot 2, number 5"
 
 

@@ -96,7 +96,7 @@ def test_close_up_each_cell_prints_its_own_value(mirror):
     assert len(printed) > 30
     for item, box in printed:
         cell = pick(near, *box.centre)
-        value = numbers_of(show).array(cell.name)[cell.at]
+        value = float(numbers_of(show).array(cell.name)[cell.at])
         assert float(item.text.string.replace("−", "-")) == pytest.approx(
             value, abs=0.051 + 0.05 * abs(value)
         )

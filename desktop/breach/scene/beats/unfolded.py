@@ -47,7 +47,6 @@ def _layer(show: Show, side: StackName, slot: int | None) -> Beat:
     head = show.head(side)
     plan = plans.whole_layer(numbers_of(show), side, head.layer)
     count = "Two" if side == "encoder" else "Three"
-    count = "Two" if side == "encoder" else "Three"
     caption = f"{count} blocks. Each normalises, works out a change, and adds it."
     title = f"{side.capitalize()} layer {head.layer + 1}"
     return _unfolded(show, plan, _slot(show, side, slot), title, caption, head)
@@ -60,7 +59,7 @@ def _attention(show: Show, block: AttentionName, slot: int | None) -> Beat:
     shares = shares_of(show.trace, head)[asker]
     best = int(shares.argmax())
     source = "itself" if best == asker and part.block != CROSS else numbers.sides[part.read_side].holds[best]
-    caption = f"In head {head.head + 1}, slot {asker} takes {spoken_percent(shares[best])} of its mix from {source}."
+    caption = f"In head {head.head + 1}, slot {asker} takes {spoken_percent(shares[best])} from {source}."
     if not shares.any():
         caption = f"Head {head.head + 1} is switched off, so its part of the mix is 0."
     return _unfolded(

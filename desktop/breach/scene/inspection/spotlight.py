@@ -40,7 +40,9 @@ def lit(frame: Frame, spotlight: Spotlight, theme: Theme) -> Frame:
     subject = list(_marks(frame, _grouped([spotlight.subject]), theme.accent, 4.5))
     marks = [*_marks(frame, spotlight.source_cells, theme.text, 2.5), *subject]
     if spotlight.pointed:
-        marks += _circled(_marks(frame, _grouped([spotlight.pointed]), CLEAR, 0), frame.unit, theme.text, theme)
+        marks += _circled(
+            _marks(frame, _grouped([spotlight.pointed]), CLEAR, 0), frame.unit, theme.text, theme
+        )
     marks += _circled(subject, frame.unit, theme.accent, theme)
     if spotlight.held and subject:
         uninvolved = frame.kinds == Kind.TILE
@@ -76,8 +78,12 @@ def _circled(marks: Iterable[Mark], unit: float, colour: Colour, theme: Theme) -
             x, y = flat[1:].mean(axis=0)
             for ink, radius, width in ((theme.background, CIRCLE + 3, 10), (colour, CIRCLE, 4)):
                 reach = radius * unit
-                box = np.array([(x - reach, y - reach, 1), (x + reach, y - reach, 1), (x - reach, y + reach, 1)])
-                yield mark._replace(item=Item(Kind.PANEL, ORIGIN, CLEAR, ink, (width, radius, 0, 0)), corners=box)
+                box = np.array(
+                    [(x - reach, y - reach, 1), (x + reach, y - reach, 1), (x - reach, y + reach, 1)]
+                )
+                yield mark._replace(
+                    item=Item(Kind.PANEL, ORIGIN, CLEAR, ink, (width, radius, 0, 0)), corners=box
+                )
 
 
 def _grouped(addresses: Iterable[Address]) -> Cells:
