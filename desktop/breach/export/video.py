@@ -16,8 +16,12 @@ from breach.render.offscreen import Pixels
 Runs = Iterable[tuple[Pixels, int]]
 
 BT709 = 1
+# For flat, mostly still pictures a fixed quantiser is quicker than x264's rate control, and no larger.
 ENCODERS = {
-    Format.MP4: ("libx264", {"preset": "superfast", "crf": "19", "profile": "high", "bf": "0"}),
+    Format.MP4: (
+        "libx264",
+        {"preset": "superfast", "qp": "21", "bf": "0", "x264-params": "weightp=0:scenecut=0"},
+    ),
     Format.WEBM: (
         "libvpx-vp9",
         {"deadline": "realtime", "cpu-used": "7", "crf": "22", "b": "0", "row-mt": "1"},
@@ -53,6 +57,8 @@ def write_video(path: Path, job: Job, runs: Runs) -> None:
             picture = converter.reformat(
                 _wrapped(pixels),
                 format="yuv420p",
+                interpolation="AREA",
+                threads=1,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
             )

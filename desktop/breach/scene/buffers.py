@@ -33,7 +33,7 @@ def draw_buffers(
         _buffer(
             canvas, "out", outputs, show.writes[:written] + pending, size, writing, wrong[:written], source
         )
-        if show.trace.experiments:
+        if show.trace.experiments and written:
             strip = canvas.take_top(54).cut_top(6)[1].cut_left(outputs.x - canvas.stage.x)[1]
             before = token_names(show.spec, show.exhibit.before.picks)
             _buffer(

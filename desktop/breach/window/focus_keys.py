@@ -41,5 +41,5 @@ class FocusKeys(QObject):
         return False
 
     def _follow(self, old: QWidget | None, new: QWidget | None) -> None:
-        if isinstance(new, tuple(NEEDS)):
+        if new and isinstance(new, tuple(NEEDS)):
             new.installEventFilter(self)

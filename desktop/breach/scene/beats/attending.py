@@ -106,7 +106,16 @@ def three_tables(show: Show, slot: int | None) -> Beat:
                 canvas, (source.right + 24, source.centre[1] + 30 * (index - 1)), (table.x - 22, y), when
             )
             draw_term(
-                canvas, Term("", weights, Address(f"tensors.{name}", first=index * width**2)), table, when, 0
+                canvas,
+                Term(
+                    "",
+                    weights,
+                    Address(f"tensors.{name}", first=index * width**2),
+                    scale=2.5 * float(np.median(np.abs(weights))),
+                ),
+                table,
+                when,
+                0,
             )
             draw_arrow(canvas, (table.right + 30, y), (result.x - 30, y), when)
             draw_term(
@@ -313,7 +322,7 @@ def _everyone_asks(canvas: Canvas, show: Show, block: AttentionName) -> None:
         draw_fan(deck, head, asker, canvas.theme.beam, BEAMS_FORM, girth=0.7, least=0.05)
     size, title = deck.token_size(tokens, side), "" if side == "encoder" else "holds"
     deck.row(upper, tokens, size=size, above=True, title=title)
-    deck.row(lower, tokens, size=size, title=title)
+    deck.row(lower, tokens, size=size, title=title, offset=20)
     deck.name(upper, "asks")
     deck.name(lower, "is read")
 

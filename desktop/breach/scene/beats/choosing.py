@@ -109,15 +109,15 @@ def the_loaded_die(show: Show, slot: int | None) -> Beat:
 @BEATS.named("sampling")
 def greedy_against_sampling(show: Show, slot: int | None) -> Beat:
     """The greedy answer, and a few sampled ones."""
-    on, model, row = show.trace.experiments, show.exhibit.model, show.view.row
-    sampling = on.sampling or Sampling()
-    greedy = model.run(row, experiments=replace(on, sampling=None))
-    seeds = [(sampling.seed + index) % 2**32 for index in range(SAMPLES)]
-    samples = [
-        model.run(row, experiments=replace(on, sampling=replace(sampling, seed=seed))) for seed in seeds
-    ]
 
     def draw(canvas: Canvas) -> None:
+        on, model, row = show.trace.experiments, show.exhibit.model, show.view.row
+        sampling = on.sampling or Sampling()
+        greedy = model.run(row, experiments=replace(on, sampling=None))
+        seeds = [(sampling.seed + index) % 2**32 for index in range(SAMPLES)]
+        samples = [
+            model.run(row, experiments=replace(on, sampling=replace(sampling, seed=seed))) for seed in seeds
+        ]
         area = open_board(canvas, f"Greedy, and sampled at temperature {sampling.temperature:g}", show)
         most = min(columns_that_fit(area, 96, 190), len(row) + 3)
         lines = [replace(answer_line(canvas.theme, "greedy", greedy, most), now=True)]
@@ -126,10 +126,4 @@ def greedy_against_sampling(show: Show, slot: int | None) -> Beat:
         ]
         draw_table(canvas, area, lines, 150)
 
-    kinds = len({trace.picks for trace in samples})
-    outcome = (
-        f"{SAMPLES} rolls give {kinds} different answers"
-        if kinds > 1
-        else f"It is so sure that all {SAMPLES} rolls agree"
-    )
-    return Beat(f"Greedy always writes the same. {outcome}.", draw, 2.2)
+    return Beat("Greedy always takes the tallest bar. Sampling rolls a loaded die at each step.", draw, 2.2)

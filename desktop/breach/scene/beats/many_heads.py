@@ -79,7 +79,9 @@ def most_varied(show: Show) -> tuple[AttentionName, int]:
 
     def variety(place: tuple[AttentionName, int]) -> float:
         shares = attention_of(show.trace, *place).weights
-        return sum(float(np.abs(a - b).sum(axis=1).mean()) for a, b in combinations(shares, 2))
+        # The two most alike count most, so that a pair of flat heads is not called varied.
+        gaps = [float(np.abs(a - b).sum(axis=1).mean()) for a, b in combinations(shares, 2)] or [0.0]
+        return min(gaps) + 0.3 * float(np.mean(gaps))
 
     return max(
         ((block, layer) for block in ATTENTIONS for layer in range(depth(show.spec, block))), key=variety

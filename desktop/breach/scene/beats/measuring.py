@@ -46,12 +46,16 @@ def _say(canvas: Canvas, words: str) -> None:
 @BEATS.named("one-pass")
 def the_trainer_and_the_picture_agree(show: Show, slot: int | None) -> Beat:
     """The first step's scores, as the trainer's pass and the picture's run each found them."""
-    step, _ = studied(show)
-    trained, drawn = step.study.trace, step.before.run(step.study.trace.input)
-    gap = float(np.abs(trained.logits[0] - drawn.logits[0]).max())
 
     def draw(canvas: Canvas) -> None:
-        theme, area = canvas.theme, open_board(canvas, "Slot 0’s highest scores, found twice", show)
+        step, _ = studied(show)
+        trained, drawn = step.study.trace, step.before.run(step.study.trace.input)
+        gap = float(np.abs(trained.logits[0] - drawn.logits[0]).max())
+        agreement = f"differ by at most {significant(gap)}" if gap else "agree to the last digit"
+        theme, area = (
+            canvas.theme,
+            open_board(canvas, f"Slot 0’s scores, found twice: they {agreement}", show),
+        )
         tokens = sorted(shown_tokens(drawn, 0), key=lambda token: -drawn.logits[0, token])[
             : min(columns_that_fit(area, 200), 5)
         ]
@@ -63,8 +67,7 @@ def the_trainer_and_the_picture_agree(show: Show, slot: int | None) -> Beat:
         ]
         draw_table(canvas, area, lines, 250)
 
-    agreement = f"differ by at most {significant(gap)}" if gap else "agree to the last digit"
-    return Beat(f"The trainer and the picture run the same lines. They {agreement}.", draw, 1.8)
+    return Beat("The trainer and the picture run the very same lines of C++.", draw, 1.8)
 
 
 @BEATS.named("tensors")
@@ -169,7 +172,8 @@ def how_often_it_is_right(show: Show, slot: int | None) -> Beat:
 @lru_cache(maxsize=4)
 def _without_each_head(model: Model, on: Experiments) -> tuple[int, dict[HeadId, float]]:
     heads = all_heads(model.spec)
-    examples = quick_rows(model, None)[: int(PATIENCE / model.weights.size / len(heads))]
+    examples = quick_rows(model, None)  # in order of length, so a large model takes every nth
+    examples = examples[:: math.ceil(len(examples) * len(heads) * model.weights.size / (2 * PATIENCE))]
     if len(examples) < 20:
         return 0, {}
     off = {head: on if head in on.heads_off else on.toggle_heads(head) for head in heads}

@@ -58,11 +58,11 @@ def _right_answer(show: Show) -> list[str]:
 @BEATS.named("guess")
 def the_model_guesses(show: Show, slot: int | None) -> Beat:
     """Shown the right answer so far, the model guesses each next token."""
-    _, seen = studied(show)
-    trace, answer = seen.trace, _right_answer(seen)
-    chances = trace.probs[np.arange(len(answer)), trace.answer or ()].tolist()
 
     def draw(canvas: Canvas) -> None:
+        _, seen = studied(show)
+        trace, answer = seen.trace, _right_answer(seen)
+        chances = trace.probs[np.arange(len(answer)), trace.answer or ()].tolist()
         theme, area = canvas.theme, open_board(canvas, "Training, 1 of 4: the guess", seen)
         most = columns_that_fit(area, 112, 270)
         lines = [
@@ -80,23 +80,18 @@ def the_model_guesses(show: Show, slot: int | None) -> Beat:
         ]
         draw_table(canvas, area, lines)
 
-    right = len(answer) - len(trace.wrong_steps)
-    return Beat(
-        f"Shown the right answer so far, it guesses what is next: {right} of {len(answer)} right.", draw, 2.2
-    )
+    return Beat("Each slot is shown the right answer so far, and guesses what comes next.", draw, 2.2)
 
 
 @BEATS.named("loss")
 def each_guess_costs(show: Show, slot: int | None) -> Beat:
     """The loss at each slot, and their average."""
-    step, seen = studied(show)
-    losses, answer = step.study.losses.tolist(), _right_answer(seen)
 
     def draw(canvas: Canvas) -> None:
-        theme, area = (
-            canvas.theme,
-            open_board(canvas, "Training, 2 of 4: the loss is −ln(the share given to the right token)", seen),
-        )
+        step, seen = studied(show)
+        losses, answer = step.study.losses.tolist(), _right_answer(seen)
+        theme = canvas.theme
+        area = open_board(canvas, f"Training, 2 of 4: the loss is {significant(step.study.loss)}", seen)
         most = columns_that_fit(area, 84, 0)
         bars = [
             Bar(loss, theme.beam, name, f"{loss:z.2f}", now=loss == max(losses))
@@ -110,25 +105,25 @@ def each_guess_costs(show: Show, slot: int | None) -> Beat:
         )
 
     return Beat(
-        f"A poor guess costs more. The average cost is the loss: {significant(step.study.loss)}.", draw, 1.6
+        "The less it gave the right token, the more that costs. The average cost is the loss.", draw, 1.6
     )
 
 
 @BEATS.named("gradient")
 def blame_flows_back(show: Show, slot: int | None) -> Beat:
     """The gradient at every floor, flowing back down both stacks on one scale."""
-    step, seen = studied(show)
-    study = step.study
-    # In the order that the backward pass reaches them.
-    gradients = [
-        *study.decoder.layers[::-1],
-        study.decoder.embedded,
-        study.memory,
-        *study.encoder.layers[::-1],
-        study.encoder.embedded,
-    ]
 
     def draw(canvas: Canvas) -> None:
+        step, seen = studied(show)
+        study = step.study
+        # In the order that the backward pass reaches them.
+        gradients = [
+            *study.decoder.layers[::-1],
+            study.decoder.embedded,
+            study.memory,
+            *study.encoder.layers[::-1],
+            study.encoder.embedded,
+        ]
         theme = canvas.theme
         draw_buffers(canvas, seen, len(seen.writes))
         draw_legend(canvas, "a cell is one gradient")
@@ -180,13 +175,13 @@ def blame_flows_back(show: Show, slot: int | None) -> Beat:
 @BEATS.named("nudge")
 def every_weight_moves(show: Show, slot: int | None) -> Beat:
     """One table of weights, Adam's nudge to it, and the result."""
-    step, seen = studied(show)
-    before, nudge, after = (
-        tensors[NUDGED][:32] for tensors in (step.before.tensors, step.nudges, step.after.tensors)
-    )
-    enlarged = full_strength(before) / (full_strength(nudge) or full_strength(before))
 
     def draw(canvas: Canvas) -> None:
+        step, seen = studied(show)
+        before, nudge, after = (
+            tensors[NUDGED][:32] for tensors in (step.before.tensors, step.nudges, step.after.tensors)
+        )
+        enlarged = full_strength(before) / (full_strength(nudge) or full_strength(before))
         draw_legend(canvas)
         parts: list[Term | str] = [
             Term("the last table", before, note="before this step"),
@@ -195,12 +190,10 @@ def every_weight_moves(show: Show, slot: int | None) -> Beat:
             "=",
             Term("after", after, note="hardly different", scale=full_strength(before)),
         ]
-        area = open_board(canvas, "Training, 4 of 4: the nudge", seen)
+        learned = "this row" if step.rows == 1 else counted(step.rows, "row")
+        area = open_board(canvas, f"Training, 4 of 4: the nudge, from {learned}", seen)
         draw_equation(
             canvas, area, parts, ringed=int(np.abs(step.gradients[NUDGED][:32]).argmax()), decimals=4
         )
 
-    learned = "this row" if step.rows == 1 else counted(step.rows, "row")
-    return Beat(
-        f"From {learned}, Adam nudges the {step.before.weights.size:,} weights. That is one step.", draw, 2.0
-    )
+    return Beat(f"Adam nudges the {show.exhibit.model.weights.size:,} weights. That is one step.", draw, 2.0)

@@ -114,7 +114,10 @@ def added_not_replaced(show: Show, slot: int | None) -> Beat:
             ),
         ]
         draw_equation(
-            canvas, thinking.board(canvas, "The residual"), parts, ringed=int(np.abs(run.out[now]).argmax())
+            canvas,
+            thinking.board(canvas, "The residual"),
+            parts,
+            ringed=int(np.minimum(np.abs(asking.run.added[now]), 2 * np.abs(run.out[now])).argmax()),
         )
 
     return Beat("A block never replaces the tile. It adds a change to it.", draw, 2.0)

@@ -77,10 +77,12 @@ def one_slot_asks(canvas: Canvas, show: Show, head: HeadId, asker: int, written:
         upper, tokens, size=size, colour=theme.muted, colours={asker: theme.accent}, above=True, title=title
     )
     deck.slot_numbers(upper, size + 18, asker, above=True)
-    deck.row(lower, tokens, size=size, title=title)
+    deck.row(lower, tokens, size=size, title=title, offset=14)
     masked = side == "decoder" and show.spec.mask == "causal"
+    crowded = canvas.stage.width < 130 * len(window)
     figures = [
-        "" if masked and slot > asker else percent(share) for slot, share in enumerate(shares.tolist())
+        "" if (masked and slot > asker) or (crowded and share < 0.005) else percent(share)
+        for slot, share in enumerate(shares.tolist())
     ]
     strongest = {int(shares.argmax()): theme.accent}
     deck.row(
@@ -90,7 +92,7 @@ def one_slot_asks(canvas: Canvas, show: Show, head: HeadId, asker: int, written:
         colour=theme.accent,
         colours=strongest,
         title="share",
-        offset=size + 20,
+        offset=size + 24,
         when=(0.75, 1),
     )
     deck.name(upper, "asks")

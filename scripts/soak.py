@@ -1,0 +1,70 @@
+"""The long trials: a random user's 10,000 moves, and an hour of looped playback. Needs a display."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+import breach
+from breach.render.application import start_qt
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+MOST_GROWTH = 0.05
+
+
+def resident_megabytes() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def wait(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--minutes", type=float, default=60)
+    asked = parser.parse_args()
+    application = start_qt(window=True)
+    from breach.window.launch import open_window
+    from helpers import show_of
+    from monkey import Monkey
+
+    passed = True
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        os.chdir(folder)
+        window = open_window(application, show_of(breach.load()))
+        if asked.minutes:
+            player = window.session.player
+            player.set_looping(True)
+            player.play()
+            wait(2 * player.timeline.seconds)  # until every cache is full
+            before = resident_megabytes()
+            wait(60 * asked.minutes)
+            growth = resident_megabytes() / before - 1
+            print(f"{asked.minutes:g} minutes of playback: {before:.0f} MB, then {growth:+.1%}", flush=True)
+            passed &= growth < MOST_GROWTH
+        if asked.moves:
+            monkey, started = Monkey(window, Path(folder), asked.seed), time.monotonic()
+            monkey.run(asked.moves)
+            print(*dict.fromkeys(monkey.failures), sep="\n")
+            print(
+                f"{asked.moves:,} moves in {time.monotonic() - started:.0f} s: {len(monkey.failures)} failures"
+            )
+            print(dict(monkey.made))
+            passed &= not monkey.failures and monkey.recovers()
+        application.aboutToQuit.emit()
+    return passed
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

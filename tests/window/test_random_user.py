@@ -1,0 +1,27 @@
+import sys
+
+from PySide6.QtCore import QTimer
+
+from breach.window.mishaps import catch_mishaps
+from driving import Key, on_deck, press, problem
+from monkey import Monkey
+
+
+def test_a_random_user_breaks_nothing(window, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BREACH_TOKENIZER", str(tmp_path))  # so that the reader never reaches the network
+    monkey = Monkey(window, tmp_path, seed=1)
+    monkey.run(300)
+    assert monkey.failures == []
+    assert len(monkey.made) >= 7
+    assert monkey.recovers()
+
+
+def test_an_unexpected_error_is_logged_and_the_deck_goes_on(window, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    catch_mishaps(window.session.refused.emit)
+    QTimer.singleShot(0, lambda: 1 / 0)
+    qtbot.waitUntil(lambda: "the deck goes on" in problem(window))
+    assert "ZeroDivisionError" in next(tmp_path.rglob("breach.log")).read_text()
+    press(Key.Key_End)
+    assert "writes" in on_deck(window)
