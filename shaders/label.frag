@@ -1,7 +1,8 @@
 in vec2 in_atlas;
+flat in vec4 ink;
 
 uniform sampler2D atlas;
 
 void main() {
-  pixel = premultiplied(colour) * (state.x * texture(atlas, in_atlas).r);
+  pixel = ink * textureLod(atlas, in_atlas, 0.0).r;
 }

@@ -1,6 +1,20 @@
-out vec2 uv;
+// A vector or a table as cells: hue for sign, strength for size. style: columns, rows, first value.
+out vec4 cells;  // where in the tile, in cells; and the size of a cell there, in pixels
+noperspective out vec4 fade;
+flat out vec4 positive;  // its last part is the opacity
+flat out vec3 negative;
+flat out vec4 shape;  // last column, last row, first value, and how far a cell's paint stops short
 
 void main() {
   read_item();
-  uv = place_face();
+  vec2 uv = face_uv(), at = on_screen(point_at(uv));
+  place(point_at(uv));
+  vec4 edges = inside_edges(at);
+  cells = vec4(uv * style.xy, (edges.xy + edges.zw) / style.xy);
+  fade = stage_fade(at);
+  positive = vec4(colour.rgb, opacity);
+  negative = second.rgb;
+  // Cells too small for a gap between them run together instead of shimmering.
+  float gap = clamp(0.09 * min(cells.z, cells.w) - 0.7, -0.7, 1.6 * unit);
+  shape = vec4(style.xy - 1.0, style.z + 0.5, gap - 0.5);
 }

@@ -1,5 +1,6 @@
 """Draws a Frame into the bound framebuffer. It lives as long as its GL context."""
 
+import ctypes
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ from breach.scene.items import Kind
 
 # As the shaders have them.
 ITEMS_A_ROW, TEXELS_AN_ITEM, VALUES_A_ROW = 256, 6, 2048
+QUAD = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 SAMPLERS = ("items", "values", "atlas")
 
 
@@ -39,7 +41,7 @@ class Program:
         GL.glUseProgram(name)
         for slot, sampler in enumerate(SAMPLERS):
             GL.glUniform1i(GL.glGetUniformLocation(name, sampler), slot)
-        uniforms = ("first_item", "viewport", "unit", "flip", "stage")
+        uniforms = ("viewport", "unit", "flip", "stage", "scissor")
         return cls(name, {uniform: GL.glGetUniformLocation(name, uniform) for uniform in uniforms})
 
 
@@ -50,7 +52,9 @@ class Renderer:
         self._items = Texture(0, GL.GL_RGBA32F, GL.GL_RGBA, GL.GL_FLOAT, GL.GL_NEAREST)
         self._values = Texture(1, GL.GL_R32F, GL.GL_RED, GL.GL_FLOAT, GL.GL_NEAREST)
         self._atlas = Atlas(2)
+        self._indices, self._room = GL.glGenBuffers(1), 0
         self._uploaded: object = None
+        self._setting: object = None
 
     def draw(self, frame: Frame, *, top_down: bool = False, transparent: bool = False) -> None:
         """`top_down` turns the picture over, so that glReadPixels gives its top row first."""
@@ -66,22 +70,38 @@ class Renderer:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glBindVertexArray(self._vertex_array)
+        self._make_room(len(frame.items))
 
         stage = frame.stage
         low = stage.y if top_down else frame.height - stage.bottom
-        for program in self._programs:
-            GL.glUseProgram(program.name)
-            GL.glUniform2f(program.uniforms["viewport"], frame.width, frame.height)
-            GL.glUniform1f(program.uniforms["unit"], frame.unit)
-            GL.glUniform1f(program.uniforms["flip"], -1 if top_down else 1)
-            GL.glUniform4f(program.uniforms["stage"], stage.x, low, stage.right, low + stage.height)
+        if self._setting != (setting := (frame.width, frame.height, frame.unit, stage, top_down)):
+            self._setting = setting
+            for program in self._programs:
+                GL.glUseProgram(program.name)
+                GL.glUniform2f(program.uniforms["viewport"], frame.width, frame.height)
+                GL.glUniform1f(program.uniforms["unit"], frame.unit)
+                GL.glUniform1f(program.uniforms["flip"], -1 if top_down else 1)
+                GL.glUniform4f(program.uniforms["stage"], stage.x, stage.y, stage.right, stage.bottom)
+                GL.glUniform4f(program.uniforms["scissor"], stage.x, low, stage.right, low + stage.height)
 
         changes = np.flatnonzero(np.diff(frame.kinds.astype(int), prepend=-1, append=-1)).tolist()
         for first, end in pairwise(changes):
-            program = self._programs[frame.kinds[first]]
-            GL.glUseProgram(program.name)
-            GL.glUniform1i(program.uniforms["first_item"], first)
-            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, end - first)
+            GL.glUseProgram(self._programs[frame.kinds[first]].name)
+            if ground := frame.kinds[first] == Kind.FLOOR:  # much of it lies off the stage, unseen
+                GL.glEnable(GL.GL_SCISSOR_TEST)
+                GL.glScissor(*(max(round(side), 0) for side in (stage.x, low, stage.width, stage.height)))
+            offset = ctypes.c_void_p(first * QUAD.nbytes)
+            GL.glDrawElements(GL.GL_TRIANGLES, (end - first) * QUAD.size, GL.GL_UNSIGNED_INT, offset)
+            if ground:
+                GL.glDisable(GL.GL_SCISSOR_TEST)
+
+    def _make_room(self, items: int) -> None:
+        """One long list of triangles, since a software renderer starts afresh for each instance."""
+        if items > self._room:
+            self._room = 2 * items
+            indices = QUAD + 4 * np.arange(self._room, dtype=np.uint32)[:, None]
+            GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
+            GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, indices.nbytes, indices, GL.GL_STATIC_DRAW)
 
     def _table(self, frame: Frame) -> NDArray[np.float32]:
         """[item, texel, 4], as common.vert reads it."""

@@ -10,7 +10,9 @@ from breach.scene.rect import Rect
 FADE = 2.0
 
 
-def label_visibility(boxes: Doubles, on_deck: NDArray[np.bool_], opacity: Doubles, stage: Rect) -> Doubles:
+def label_visibility(
+    boxes: Doubles, on_deck: NDArray[np.bool_], opacity: Doubles, stage: Rect, held: bool = False
+) -> Doubles:
     """From 0 to 1 for each box [label, (x, y, width, height)]. Labels on the canvas always stay."""
     low, high = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
     inside = np.minimum(low - (stage.x, stage.y), (stage.right, stage.bottom) - high).min(axis=1)
@@ -21,6 +23,7 @@ def label_visibility(boxes: Doubles, on_deck: NDArray[np.bool_], opacity: Double
     outranked = ~on_deck[None] | (np.arange(len(boxes))[None] < movable[:, None])
     crowding = np.where(outranked, np.clip(1 - gaps / FADE, 0, 1), 0)
     for row in np.flatnonzero(crowding.any(axis=1)):
-        presence = np.minimum(visible * opacity * 4, 1)
+        # At rest nothing can pop, so even a faint label keeps its place clear.
+        presence = np.minimum(visible * opacity * (1000 if held else 4), 1)
         visible[movable[row]] *= 1 - (crowding[row] * presence).max()
     return visible

@@ -107,7 +107,7 @@ def frame(
     labels = np.flatnonzero((move.kinds == Kind.LABEL) & (opacity > UNSEEN))
     boxes = looks[labels, 8:12].copy()
     boxes[:, :2] += corners[labels, 0, :2] / corners[labels, 0, 2:]
-    opacity[labels] *= label_visibility(boxes, on_deck[labels] > 0.5, opacity[labels], stage)
+    opacity[labels] *= label_visibility(boxes, on_deck[labels] > 0.5, opacity[labels], stage, held)
     corners[labels] = _box_corners(boxes)
     corners[:, :, :2] *= unit
     if held:  # text at rest sits on whole pixels, where it is sharpest

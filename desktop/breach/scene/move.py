@@ -1,7 +1,8 @@
 """The move from one picture to the next, laid out as arrays so that any moment of it is cheap."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from breach.model.trace import Floats
 from breach.scene.camera import Camera, Doubles
 from breach.scene.canvas import Picture
-from breach.scene.items import Item, Kind, Span
+from breach.scene.items import Corners, Item, Kind, Span
 
 GLIDE: Span = (0.0, 0.65)
 ARRIVE: Span = (0.3, 0.7)
@@ -17,6 +18,8 @@ LEAVE: Span = (0.0, 0.3)
 # Text goes quickly, so that the text that replaces it never lands on top of it.
 TEXT_LEAVES: Span = (0.0, 0.14)
 HATCHED = 2.0  # as tile.frag knows a cell that has no value
+
+Stand = tuple[Item, Corners, float]  # an item at one end of its path: its corners and opacity there
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +31,17 @@ class Pose:
     looks: Doubles  # [item, 13]: two colours, the style, the opacity
 
     @classmethod
-    def of(cls, items: list[Item]) -> "Pose":
-        corners = [item.corners if item.on_deck else [(*at, 1) for at in item.corners] for item in items]
-        looks = [(*item.colour, *item.second, *item.style, item.opacity) for item in items]
+    def of(cls, stands: Sequence[Stand]) -> "Pose":
+        on_deck = [len(corners[0]) == 3 for _, corners, _ in stands]
+        points = (
+            (*a, *b, *c) if deck else (*a, 1, *b, 1, *c, 1)
+            for (_, (a, b, c), _), deck in zip(stands, on_deck, strict=True)
+        )
+        looks = ((*item.colour, *item.second, *item.style, opacity) for item, _, opacity in stands)
         return cls(
-            np.array(corners, dtype=float).reshape(-1, 3, 3),
-            np.array([item.on_deck for item in items], dtype=bool),
-            np.array(looks, dtype=float).reshape(-1, 13),
+            np.fromiter(chain.from_iterable(points), float).reshape(-1, 3, 3),
+            np.array(on_deck, dtype=bool),
+            np.fromiter(chain.from_iterable(looks), float).reshape(-1, 13),
         )
 
     def seen_by(self, camera: Camera) -> Doubles:
@@ -57,8 +64,8 @@ class Move:
     @classmethod
     def between(cls, before: Picture, after: Picture) -> "Move":
         paths = list(_paths(before, after))
-        items = [end for _, end, _ in paths]
-        start, end = Pose.of([start for start, _, _ in paths]), Pose.of(items)
+        items = [end[0] for _, end, _ in paths]
+        start, end = Pose.of([start for start, _, _ in paths]), Pose.of([end for _, end, _ in paths])
         tiles = {index: item.values for index, item in enumerate(items) if item.values is not None}
         offsets = np.cumsum([0, *(cells.size for cells in tiles.values())])[:-1]
         # A tile's size and its place among the values are whole numbers that must not blend.
@@ -84,17 +91,19 @@ class Move:
         return start.towards(self.after.camera or start, amount)
 
 
-def _paths(before: Picture, after: Picture) -> Iterator[tuple[Item, Item, Span]]:
+def _paths(before: Picture, after: Picture) -> Iterator[tuple[Stand, Stand, Span]]:
     """Each item as it starts, as it ends, and when it goes from one to the other."""
     earlier: dict[Hashable, list[Item]] = {}
     for item in before.items:
         earlier.setdefault(item.identity, []).append(item)
     for item in after.items:
+        end = item, item.corners, item.opacity
         if twins := earlier.get(item.identity):
             twin = twins.pop(0)
-            yield twin, item, (item.when if twin.corners == item.corners or item.birth else None) or GLIDE
+            when = item.when if twin.corners == item.corners or item.birth else None
+            yield (twin, twin.corners, twin.opacity), end, when or GLIDE
         else:
-            yield replace(item, opacity=0.0, corners=item.birth or item.corners), item, item.when or ARRIVE
-    for gone in earlier.values():
-        for item in gone:
-            yield item, replace(item, opacity=0.0), TEXT_LEAVES if item.kind is Kind.LABEL else LEAVE
+            yield (item, item.birth or item.corners, 0.0), end, item.when or ARRIVE
+    for item in chain.from_iterable(earlier.values()):
+        when = TEXT_LEAVES if item.kind is Kind.LABEL else LEAVE
+        yield (item, item.corners, item.opacity), (item, item.corners, 0.0), when

@@ -25,7 +25,8 @@ BEATS = Catalogue() + overviews.BEATS
 
 def _slot(show: Show, side: StackName, slot: int | None) -> int:
     count = len(show.codes if side == "encoder" else show.writes)
-    return within(slot, count, telling_slot(show.trace, show.head(side)))
+    before_the_end = range(max(count - (side == "decoder"), 1))
+    return within(slot, count, telling_slot(show.trace, show.head(side), before_the_end))
 
 
 def _unfolded(
