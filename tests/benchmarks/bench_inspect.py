@@ -5,6 +5,7 @@ one item that paints all the labels. Its meshes are built before the clock start
 for each frame. It has no rounded corners, hatching or glow, and is timed both with jagged edges and with the
 multisampling that would smooth them.
 """
+# ruff: noqa: E402
 
 import sys
 import time
@@ -22,19 +23,19 @@ from breach.render.application import start_qt
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)  # pyqtgraph keeps its shaders
 APPLICATION = start_qt(window=True)
 
-import pyqtgraph.opengl as pg  # noqa: E402
-from OpenGL import GL  # noqa: E402
-from PySide6.QtGui import QColor, QMatrix4x4, QPainter, QSurfaceFormat  # noqa: E402
+import pyqtgraph.opengl as pg
+from OpenGL import GL
+from PySide6.QtGui import QColor, QMatrix4x4, QPainter, QSurfaceFormat
 
-import breach  # noqa: E402
-from breach.render.fonts import measure, qt_font  # noqa: E402
-from breach.scene.beats import beat_named  # noqa: E402
-from breach.scene.frame import Viewport, frame  # noqa: E402
-from breach.scene.items import Kind  # noqa: E402
-from breach.scene.timeline import Timeline  # noqa: E402
-from breach.window.frame_view import FrameView  # noqa: E402
-from breach.window.launch import open_window  # noqa: E402
-from helpers import show_of  # noqa: E402
+import breach
+from breach.render.fonts import measure, qt_font
+from breach.scene.beats import beat_named
+from breach.scene.frame import Viewport, frame
+from breach.scene.items import Kind
+from breach.scene.timeline import Timeline
+from breach.window.frame_view import FrameView
+from breach.window.launch import open_window
+from helpers import show_of
 
 WIDTH, HEIGHT, ROW, BEAT = 1280, 720, "1C 55 7A BD E9 FF 3F A0", "unfold-cross-attention"
 TRIANGLES = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
@@ -88,6 +89,7 @@ def mesh_of(pieces):
 BLENDED = {
     GL.GL_DEPTH_TEST: False,
     GL.GL_BLEND: True,
+    GL.GL_MULTISAMPLE: True,
     "glBlendFuncSeparate": (GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA),
 }
 
@@ -205,14 +207,14 @@ def main():
             theirs.grabFramebuffer().save(f"{sys.argv[1]}/{finish}.png")
         turns = [[timed(lambda each=each: paint(each), 5)[1] for each in (ours, theirs)] for _ in range(5)]
         mine, baseline = np.median(turns, axis=0)
-        print(
-            f"The same Frame: {mine:.1f} ms of CPU; pyqtgraph, {finish}, {baseline:.1f}: {baseline / mine:.1f} times"
-        )
+        print(f"CPU ms a Frame: {mine:.1f}; pyqtgraph, {finish}, {baseline:.1f}: {baseline / mine:.1f}×")
         theirs.close()
     ours.close()
 
     answer, repainted = hover_times(show)
-    print(f"A hover: answered in {answer[0]:.1f} ms, on the screen in {repainted[0]:.1f} ms")
+    print(
+        f"A hover: answered in {answer[0]:.1f} ms, on screen in {repainted[0]:.0f} ms ({repainted[1]:.0f} of CPU)"
+    )
 
 
 if __name__ == "__main__":

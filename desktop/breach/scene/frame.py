@@ -25,6 +25,7 @@ CANVAS_HEIGHT, CANVAS_WIDTH = 1080, 1440
 # However large the text is set, the canvas keeps this much room.
 LEAST_HEIGHT, LEAST_WIDTH = 830, 1240
 UNSEEN = 0.004
+FADES_OVER = 16.0  # how far past the stage the deck shows, as in common.vert
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,9 @@ def frame(
         corners[labels] += np.round(corners[labels, :1]) - corners[labels, :1]
 
     in_front = (corners[:, :, 2].min(axis=1) > 0.05) | (move.kinds == Kind.FLOOR)
+    seen = (opacity > UNSEEN) & in_front & ~_off_stage(corners, move.kinds, on_deck, stage, unit)
     order = np.lexsort((-corners[:, :, 2].sum(axis=1), move.kinds, move.depths))
-    order = order[((opacity > UNSEEN) & in_front)[order]]
+    order = order[seen[order]]
     made = Frame(
         viewport.width,
         viewport.height,
@@ -132,6 +134,19 @@ def frame(
         move.values,
     )
     return made.marked(list(_values_in_cells(made, theme_named(style.theme), viewport.measure)))
+
+
+def _off_stage(
+    corners: Doubles, kinds: NDArray[np.uint8], on_deck: Doubles, stage: Rect, unit: float
+) -> NDArray[np.bool_]:
+    """Faces on the deck that lie wholly where it has faded out. Drawing them would cost, and show nothing."""
+    four = np.concatenate([corners, corners[:, 1:].sum(axis=1, keepdims=True) - corners[:, :1]], axis=1)
+    flat, reach = four[..., :2] / np.maximum(four[..., 2:], 0.01) / unit, stage.inset(-FADES_OVER)
+    beyond = (flat.max(axis=1) < reach[:2]) | (flat.min(axis=1) > (reach.right, reach.bottom))
+    off: NDArray[np.bool_] = (
+        beyond.any(axis=1) & (on_deck == 1) & ((kinds == Kind.PANEL) | (kinds == Kind.TILE))
+    )
+    return off
 
 
 def _values_in_cells(made: Frame, theme: Theme, measure: Measure) -> Iterator[Mark]:

@@ -6,7 +6,7 @@ from breach.scene.frame import Frame
 from breach.scene.items import Address, Kind
 
 FAINTEST = 0.3
-BEAM_REACH = 4.0
+BEAM_REACH = 9.0
 
 
 def pick(frame: Frame, x: float, y: float) -> Address | None:

@@ -148,5 +148,5 @@ def _add_experiments(parts: Parts, menu: QMenu, guide: Guide) -> None:
     menus.add(menu, "&Accuracy without each head", test_heads)
     menus.add(menu, "The &chances of each pick", partial(guide.visit, Sight("decoder", "chances")))
     menu.addSeparator()
-    menus.add(menu, "&Undo the last experiment", session.undo_experiment, "Ctrl+Alt+Z")
+    menus.add(menu, "&Undo the last experiment", session.undo_experiment, "Ctrl+Shift+Backspace")
     menus.add(menu, "&End every experiment", laboratory.all_off, "Ctrl+Shift+K")

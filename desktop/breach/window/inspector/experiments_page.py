@@ -36,7 +36,7 @@ class ExperimentsPage(QWidget):
         self.accuracy, self.effect = plain_label(role="heading"), plain_label(role="muted", wraps=True)
         self.effect.setFixedHeight(2 * self.effect.fontMetrics().lineSpacing() + 4)
         self.effect.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.undo = button("Undo", "Undo the last experiment (Ctrl+Alt+Z)", session.undo_experiment)
+        self.undo = button("Undo", "Undo the last experiment (Ctrl+Shift+Backspace)", session.undo_experiment)
         self.all_off = button("End all", "End every experiment (Ctrl+Shift+K)", laboratory.all_off)
         self.worst = button(
             "The one that hurts most",

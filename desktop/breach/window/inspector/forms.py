@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
 from breach.model.experiments import MAX_SEED, MAX_TEMPERATURE, MIN_TEMPERATURE, HeadId, Sampling, all_heads
@@ -56,6 +57,8 @@ class Forms(QWidget):
             field.editingFinished.connect(
                 lambda field=field: self._sample(True) if field.isModified() else None
             )
+        for box in (self.forced_token, self.forced_step, self.beam_step, self.beam_slot, self.beam_heads):
+            box.installEventFilter(self)
         self.samples.clicked.connect(self._sample)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 6, 0, 0)
@@ -85,6 +88,12 @@ class Forms(QWidget):
         layout.addLayout(side_by_side(self.samples, None, self.next_seed))
         layout.addLayout(settings)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the page, and does not turn a list that happens to pass under the pointer."""
+        if wheel := event.type() == QEvent.Type.Wheel:
+            event.ignore()
+        return wheel
+
     def show_state(self, show: Show) -> None:
         spec, sampling = show.spec, show.view.experiments.sampling
         if spec.tokens != self._tokens:
@@ -112,7 +121,7 @@ class Forms(QWidget):
 
     def _move_beam(self) -> None:
         only = self._heads[self.beam_heads.currentIndex()]
-        self._laboratory.change(lambda now: now)
+        self._laboratory.show_the_answer()
         self._laboratory.move_beam(self.beam_step.currentIndex(), self.beam_slot.currentIndex(), only)
 
     def _sample(self, on: bool) -> None:

@@ -20,15 +20,15 @@ from breach.window.widgets import button, plain_label, side_by_side
 WELCOME = (
     "Point at any cell, beam or bar on the deck to see the sum that made it. Click to hold it, "
     "then click a term to follow it back.\n\nDouble-click a floor to unfold its layer.\n\n"
-    "With the keyboard: Alt and an arrow moves from cell to cell; add Shift to move by tiles and parts."
+    "With the keyboard: Alt and an arrow moves from cell to cell. The Inspect menu has the other keys."
 )
 CLICK_A_TERM = "Click a blue number to follow it back. The largest terms come first."
 # Each stride, with its keys for back and forth.
 STRIDES: dict[Stride, tuple[str, str]] = {
     "cell": ("Alt+Left", "Alt+Right"),
     "row": ("Alt+Up", "Alt+Down"),
-    "tile": ("Alt+Shift+Left", "Alt+Shift+Right"),
-    "part": ("Alt+Shift+Down", "Alt+Shift+Up"),
+    "tile": ("Alt+,", "Alt+."),
+    "part": ("Alt+PgDown", "Alt+PgUp"),
 }
 
 

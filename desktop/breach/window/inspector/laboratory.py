@@ -50,11 +50,14 @@ class Laboratory(QObject):
         return self._session.view.experiments
 
     def change(self, change: Callable[[Experiments], Experiments]) -> bool:
-        """In the plain run the deck goes to the finished answer, where the effect shows."""
-        session = self._session
-        if (done := session.experiment(change(self.now))) and session.program is whole_run:
-            session.player.show_beat(len(session.player.timeline.beats))
+        if done := self._session.experiment(change(self.now)):
+            self.show_the_answer()
         return done
+
+    def show_the_answer(self) -> None:
+        """In the plain run the deck goes to its last beat, where an experiment's effect shows."""
+        if self._session.program is whole_run:
+            self._session.player.show_beat(len(self._session.player.timeline.beats))
 
     def all_off(self) -> None:
         self._session.experiment(NO_EXPERIMENTS)

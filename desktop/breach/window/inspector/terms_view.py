@@ -141,7 +141,8 @@ class TermsView(QAbstractScrollArea):
         """While it has the focus, its keys come before the window's shortcuts."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             plain = event.modifiers() in (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.KeypadModifier)
-            if plain and event.key() in (*MOVES, *FOLLOW, Key.Key_Backspace):
+            wanted = (*MOVES, *FOLLOW) if self._spots else ()
+            if plain and event.key() in (*wanted, Key.Key_Backspace):
                 event.accept()
                 return True
         return super().event(event)
