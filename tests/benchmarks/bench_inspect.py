@@ -211,10 +211,8 @@ def main():
         theirs.close()
     ours.close()
 
-    answer, repainted = hover_times(show)
-    print(
-        f"A hover: answered in {answer[0]:.1f} ms, on screen in {repainted[0]:.0f} ms ({repainted[1]:.0f} of CPU)"
-    )
+    answer, shown = hover_times(show)
+    print(f"Hover: answered in {answer[0]:.1f} ms, shown in {shown[0]:.0f} ms ({shown[1]:.0f} of CPU)")
 
 
 if __name__ == "__main__":

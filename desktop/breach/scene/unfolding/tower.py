@@ -128,6 +128,9 @@ class Tower:
             ink = canvas.theme.accent if (side, slot) == (self.plan.side, self.slot) else None
             token = elide(Text(holds[slot], "mono", 28), max(room, 54), canvas.measure)
             canvas.label(token, floor.front(slot), 28, ink, "mono", align=TOP, shift=(0, 4), key=(side, slot))
+        if side == "decoder":  # what a slot holds is not what it writes
+            at = floor.front(self.windows[side][0] - 0.6)
+            canvas.label("holds", at, colour=canvas.theme.muted, align=(1, 0), shift=(-16, 4))
 
     def _bypass(self, lower: Floor, upper: Floor) -> None:
         """The residual: an arrow that goes round the block."""
