@@ -112,6 +112,7 @@ def test_one_head_moved_alone_is_outvoted(window, page):
     page.forms.beam_heads.setCurrentIndex(1)
     page.forms.move_beam.click()
     assert window.session.show.trace.output[0] == "FF"
+    assert window.session.player.beat.head == ("cross", 0, 0)
     assert news[-1].endswith("Slot 0 still writes FF. The other heads outvote it.")
 
 

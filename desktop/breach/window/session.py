@@ -146,10 +146,13 @@ class Session(QObject):
         )
         if not (done := self.apply(replace(self.view, experiments=experiments))):
             self.earlier_experiments = kept
+        else:
+            self.told.emit("")  # news of the last experiment may now be false
         return done
 
     def undo_experiment(self) -> None:
         if self.earlier_experiments:
+            self.told.emit("")
             self.apply(replace(self.view, experiments=self.earlier_experiments.pop()).with_row(self.view.row))
 
     # Everything else

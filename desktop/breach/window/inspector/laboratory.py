@@ -13,6 +13,7 @@ from breach.model.experiments import NO_EXPERIMENTS, Experiments, HeadId
 from breach.model.model import Model
 from breach.scene.grid import head_name
 from breach.scene.timeline import whole_run
+from breach.scene.view import Choice
 from breach.scene.words import token_name
 from breach.window.inspector.measurer import Measurer
 from breach.window.session import Session
@@ -91,6 +92,8 @@ class Laboratory(QObject):
         others = replace(self.now, beams=frozenset(beam for beam in self.now.beams if beam.step != step))
         if not session.experiment(others.move_beam(step, slot, only)):
             return
+        if only:  # the most telling head would now be one whose beam has not moved
+            session.apply(session.view.choosing("cross", Choice(only.layer, only.head), session.model.spec))
         before, after = (
             trace.picks[step : step + 1] for trace in (session.show.exhibit.before, session.show.trace)
         )

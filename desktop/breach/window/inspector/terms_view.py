@@ -66,7 +66,7 @@ class TermsView(QAbstractScrollArea):
         ]
         self._largest = max((abs(line.amount or 0) for line in lines), default=0) or 1
         longest = max((line.label for line in lines), key=len, default="")
-        self._label_width = min(QFontMetricsF(self._words).horizontalAdvance(longest) + 4, WIDEST_LABEL)
+        self._label_width = min(QFontMetricsF(self._words).horizontalAdvance(longest) + 10, WIDEST_LABEL)
         self._fit_scroll_bar()
         if from_the_top or self._current not in self._spots:
             self.verticalScrollBar().setValue(0)
