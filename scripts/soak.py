@@ -58,7 +58,7 @@ def main() -> bool:
             monkey.run(asked.moves)
             print(*dict.fromkeys(monkey.failures), sep="\n")
             print(
-                f"{asked.moves:,} moves in {time.monotonic() - started:.0f} s: {len(monkey.failures)} failures"
+                f"{asked.moves:,} moves, {time.monotonic() - started:.0f} s: {len(monkey.failures)} failures"
             )
             print(dict(monkey.made))
             passed &= not monkey.failures and monkey.recovers()

@@ -173,7 +173,8 @@ def how_often_it_is_right(show: Show, slot: int | None) -> Beat:
 def _without_each_head(model: Model, on: Experiments) -> tuple[int, dict[HeadId, float]]:
     heads = all_heads(model.spec)
     examples = quick_rows(model, None)  # in order of length, so a large model takes every nth
-    examples = examples[:: math.ceil(len(examples) * len(heads) * model.weights.size / (2 * PATIENCE))]
+    stride = math.ceil(len(examples) * len(heads) * model.weights.size / (2 * PATIENCE))
+    examples = examples[np.arange(0, len(examples), stride)]
     if len(examples) < 20:
         return 0, {}
     off = {head: on if head in on.heads_off else on.toggle_heads(head) for head in heads}
