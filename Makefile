@@ -1,33 +1,55 @@
-# `make run` and `make test` each do all of their own set-up.
+# `make run` and `make test` each do all of their own set-up. docs/installing.md lists the targets.
 PYTHON ?= python3
 VENV ?= .venv
+PYTEST_ARGS ?=
+TARGETS ?= windows-x86_64 macos-arm64 macos-x86_64 linux-x86_64 linux-arm64
+FUZZ_SCALE ?= 20
+FUZZ_SEED ?= $(shell date +%j)
+
 BIN := $(VENV)/bin
 NATIVE := $(wildcard native/*)
 # Window tests get a display of their own, so they never flash across a desktop.
-XVFB := $(if $(filter Linux,$(shell uname)),xvfb-run -a -s "-screen 0 1920x1080x24")
+XVFB := $(if $(filter Linux,$(shell uname)),env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1920x1080x24")
+PYTEST := $(XVFB) $(BIN)/pytest $(PYTEST_ARGS)
 
-.PHONY: run test check bench pictures native clean system-packages test-packages
+.PHONY: run test test-network test-install fuzz check bench soak pictures dist native tools clean \
+  system-packages test-packages
 
 run: native
 	@if [ "$$(uname)" != Linux ] || [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then $(BIN)/breach; \
 	else echo "There is no display, so the demo is exported instead."; $(BIN)/breach export -o breach-demo.mp4; fi
 
 test: check
-	$(XVFB) $(BIN)/pytest
+	$(PYTEST)
 
-check: test-packages $(VENV)/.test native
+test-network test-install: test-%: tools
+	$(PYTEST) -m $*
+
+fuzz: tools
+	FUZZ_SCALE=$(FUZZ_SCALE) FUZZ_SEED=$(FUZZ_SEED) $(PYTEST) tests/fuzz
+
+check: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: test-packages $(VENV)/.test native
+bench: tools
 	@for script in tests/benchmarks/bench_*.py; do $(XVFB) $(BIN)/python $$script || exit; done
 
-pictures: test-packages $(VENV)/.test native
+soak: tools
+	$(XVFB) $(BIN)/python scripts/soak.py
+
+pictures: tools
 	$(XVFB) $(BIN)/python scripts/pictures.py docs/pictures
 
+dist: $(VENV)/.test
+	$(BIN)/python -m build --no-isolation --sdist
+	@for target in $(TARGETS); do $(BIN)/python -m build --no-isolation --wheel -C target=$$target || exit; done
+
 native: $(VENV)/.run build/native/.installed
+
+tools: test-packages $(VENV)/.test native
 
 build/native/.installed: $(NATIVE) | system-packages
 	cmake -S native -B build/native -DCMAKE_BUILD_TYPE=Release
@@ -37,6 +59,7 @@ build/native/.installed: $(NATIVE) | system-packages
 
 $(VENV)/.run: pyproject.toml constraints.txt | system-packages
 	$(PYTHON) -m venv $(VENV)
+	@echo "Installing Python packages into $(VENV). The first time, this takes a minute or two."
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	@touch $@
 

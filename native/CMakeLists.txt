@@ -34,8 +34,3 @@ target_link_libraries(breach PRIVATE Threads::Threads)
 install(TARGETS breach
   LIBRARY DESTINATION breach/lib COMPONENT library
   RUNTIME DESTINATION breach/lib COMPONENT library)
-
-# What a wheel carries beside the Python files.
-foreach(folder native shaders assets weights)
-  install(DIRECTORY "${PROJECT_SOURCE_DIR}/../${folder}" DESTINATION breach COMPONENT data OPTIONAL)
-endforeach()

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,18 +10,30 @@ from pathlib import Path
 from breach import resources
 
 REPOSITORY = Path(__file__).parents[2]
-SOURCES = [path for path in sorted(resources.NATIVE.glob("*.cpp")) if not path.match("reader*")]
+BUILDS = REPOSITORY / "build" / "tests"
+SOURCES = sorted(resources.NATIVE.glob("*.cpp"))
 CXX = [os.environ.get("CXX", "c++")]
 
 
-def build(name, compiler, flags, sources=SOURCES, link=()):
-    inputs = [*sources, *sorted(resources.NATIVE.glob("*.h"))]
-    digest = hashlib.sha256(repr((compiler, flags, link)).encode() + b"".join(p.read_bytes() for p in inputs))
-    folder = REPOSITORY / "build" / "tests" / Path(name).stem
-    product, stamp = folder / name, folder / "sources.sha256"
-    if product.exists() and stamp.exists() and stamp.read_text() == digest.hexdigest():
+def digest(*parts):
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def build(name, compiler, flags, sources=SOURCES, link=(), linker=None):
+    """Two tests that ask for the same build share it, whatever they call it."""
+    folder = BUILDS / digest(compiler, flags, link, [source.name for source in sources])
+    version = digest([path.read_bytes() for path in (*sources, *sorted(resources.NATIVE.glob("*.h")))])
+    product = (folder / version).with_suffix(Path(name).suffix)
+    if product.exists():
         return product
-    folder.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+
+    # Most of the time goes on the standard headers, so the library's files are compiled as one.
+    # A file of vector kernels stays apart: its pragma would reach the files after it.
+    joined = [path for path in sources if path.parent == resources.NATIVE and not path.match("kernels_*")]
+    whole = folder / "whole.cpp"
+    whole.write_text("".join(f'#include "{path.name}"\n' for path in joined))
     command = [*compiler, "-std=c++17", f"-I{resources.NATIVE}", *flags]
 
     def compile_one(source):
@@ -29,6 +42,6 @@ def build(name, compiler, flags, sources=SOURCES, link=()):
         return made
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        subprocess.run([*command, *pool.map(compile_one, sources), *link, "-o", product], check=True)
-    stamp.write_text(digest.hexdigest())
-    return product
+        objects = pool.map(compile_one, [whole, *(path for path in sources if path not in joined)])
+        subprocess.run([*(linker or command), *objects, *link, "-o", folder / "draft"], check=True)
+    return (folder / "draft").replace(product)

@@ -1,7 +1,9 @@
 """One program, two places: the same model.cpp, built for WebAssembly, gives the same answers."""
 
+import math
 import struct
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,6 +24,11 @@ FORWARD_PASS = [
     "api",
     "kernels",
 ]
+MATHS = {"pow": math.pow, "sin": math.sin, "cos": math.cos, "expf": math.exp}
+
+
+def absent(*arguments):
+    raise AssertionError("The module called a function that wasm_runtime.cpp lacks.")
 
 
 class Guest:
@@ -29,12 +36,12 @@ class Guest:
 
     def __init__(self, path, model):
         self.store = wasmtime.Store()
-        self.store.set_wasi(wasmtime.WasiConfig())
-        linker = wasmtime.Linker(self.store.engine)
-        linker.define_wasi()
         module = wasmtime.Module.from_file(self.store.engine, path)
-        self.exports = linker.instantiate(self.store, module).exports(self.store)
-        self.call("_initialize")
+        imports = [
+            wasmtime.Func(self.store, each.type, MATHS.get(each.name, absent)) for each in module.imports
+        ]
+        self.exports = wasmtime.Instance(self.store, module, imports).exports(self.store)
+        self.call("__wasm_call_ctors")
         spec = model.spec
         sizes = (
             len(spec.tokens),
@@ -70,10 +77,26 @@ class Guest:
 
 @pytest.fixture(scope="module")
 def guest():
-    compiler = [sys.executable, "-m", "ziglang", "c++", "-target", "wasm32-wasi"]
+    zig = [sys.executable, "-m", "ziglang"]
+    compiler = [*zig, "c++", "-target", "wasm32-wasi"]
+    flags = [
+        "-O0",
+        "-g0",
+        "-fno-exceptions",
+        "-fno-sanitize=undefined",
+        "-fno-stack-protector",
+        "-fvisibility=hidden",
+    ]
     sources = [resources.NATIVE / f"{name}.cpp" for name in FORWARD_PASS]
-    link = ["-mexec-model=reactor", "-rdynamic", "-Wl,--export=malloc", "-s"]
-    path = build("breach.wasm", compiler, ["-O1", "-fno-exceptions", "-fvisibility=hidden"], sources, link)
+    sources.append(Path(__file__).with_name("wasm_runtime.cpp"))
+    link = [
+        "--no-entry",
+        "--import-undefined",
+        "--export-dynamic",
+        "--export=malloc",
+        "--export=__wasm_call_ctors",
+    ]
+    path = build("breach.wasm", compiler, flags, sources, link, linker=[*zig, "wasm-ld"])
     return Guest(path, breach.load())
 
 

@@ -8,9 +8,11 @@ from breach.cli.beats import beats
 from breach.cli.classify import classify
 from breach.cli.compare import compare
 from breach.cli.decode import decode
+from breach.cli.desktop_entry import launch, shortcut
 from breach.cli.doctor import doctor
 from breach.cli.evaluate import evaluate
 from breach.cli.export import export
+from breach.cli.lesson import lesson
 from breach.cli.options import Weights
 from breach.cli.show import open_on, present, show
 from breach.cli.train import train
@@ -25,8 +27,10 @@ app = typer.Typer(
 for command in (show, present, decode, export, beats, train):
     app.command()(command)
 app.command("eval")(evaluate)
-for command in (classify, compare, doctor):
+app.add_typer(lesson, name="lesson")
+for command in (classify, compare, doctor, shortcut):
     app.command()(command)
+app.command(hidden=True)(launch)
 
 
 @app.callback(invoke_without_command=True)
