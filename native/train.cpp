@@ -203,7 +203,7 @@ double schedule(const bp_schedule& plan, int width, int step) {
   double rate = plan.scale * std::min(rising, falling) / std::sqrt(width);
 
   // If asked, fade to nothing over the last steps, so that the weights settle.
-  double left = std::max(plan.steps - step + 1, 0);
+  double left = std::max(1.0 + plan.steps - step, 0.0);
   return plan.cooldown > left ? rate * left / plan.cooldown : rate;
 }
 // [/schedule]

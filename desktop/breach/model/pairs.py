@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from breach.errors import InputError
 from breach.model.examples import Examples, table
@@ -15,6 +18,7 @@ from breach.model.spec import DEFAULT_TOKENS, FIRST_CODE, MAX_CODES, MAX_ROW, Sp
 Split = Literal["words", "characters"]
 MAX_BYTES = 20_000_000
 MAX_PAIRS = 200_000
+MAX_CELLS = 16_384  # the columns of a spreadsheet
 ROW_NAMES = {"input", "source", "src", "row", "question", "prompt", "from", "in"}
 ANSWER_NAMES = {"output", "target", "tgt", "answer", "response", "to", "out"}
 HEADER_WITHIN = 10  # lines, for a title and notes above it
@@ -33,8 +37,7 @@ class Pairs:
         return replace(sizes, tokens=self.tokens, split=self.split, task=None, lengths=trained)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     cells: list[str]
 
@@ -63,7 +66,9 @@ def read_lines(path: Path) -> list[Line]:
     text = unicodedata.normalize("NFC", content.decode("utf-8-sig"))
     if "\0" in text:
         raise InputError('It is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
-    if text.count("\n") > 2 * MAX_PAIRS:
+    # Counting is far quicker than reading.
+    beyond = islice(re.finditer(r'[^\s,;|"][^\r\n]*', text), MAX_PAIRS + HEADER_WITHIN, None)
+    if any(beyond) or max(map(text.count, "\r\n")) > 2 * MAX_PAIRS:
         raise InputError(f"It has more than {MAX_PAIRS:,} pairs.")
     sample = text[:20_000].splitlines()
 
@@ -77,9 +82,12 @@ def read_lines(path: Path) -> list[Line]:
     lines, first = [], 1
     try:
         for cells in reader:
-            if any("\n" in cell.strip() for cell in cells):
+            if len(cells) > MAX_CELLS:
+                raise InputError(f"Line {first} has more than {MAX_CELLS:,} cells.")
+            content = "".join(cells)
+            if "\n" in content and any("\n" in cell.strip() for cell in cells):
                 raise InputError(f"Line {first} opens a quotation mark and does not close it.")
-            if "".join(cells).strip():
+            if content.strip():
                 lines.append(Line(first, [" ".join(cell.split()) for cell in cells]))
             first = reader.line_num + 1
     except csv.Error:
@@ -123,7 +131,13 @@ def pick_columns(lines: list[Line], columns: list[int], width: int) -> list[Line
 
 
 def tokenise(lines: list[Line], split: Split, tokens: tuple[str, ...] | None) -> Pairs:
-    sides = [[line.cells[i].split() if split == "words" else line.cells[i] for line in lines] for i in (0, 1)]
+    def cut(line: Line, side: int) -> Sequence[str]:
+        row = line.cells[side].split() if split == "words" else line.cells[side]
+        if len(row) > MAX_ROW:
+            raise InputError(f"Line {line.number} has {len(row)} {split}, and the limit is {MAX_ROW}.")
+        return row
+
+    sides = [[cut(line, side) for line in lines] for side in (0, 1)]
     if tokens is None:
         codes = sorted({code for side in sides for row in side for code in row})
         if len(codes) > MAX_CODES:
@@ -133,8 +147,6 @@ def tokenise(lines: list[Line], split: Split, tokens: tuple[str, ...] | None) ->
     ids = {token: index for index, token in enumerate(tokens) if index >= FIRST_CODE}
     for line, *pair in zip(lines, *sides, strict=True):
         for row in pair:
-            if len(row) > MAX_ROW:
-                raise InputError(f"Line {line.number} has {len(row)} {split}, and the limit is {MAX_ROW}.")
             if unknown := [code for code in row if code not in ids]:
                 raise InputError(
                     f'Line {line.number} has "{unknown[0][:40]}", which the model does not know.'

@@ -21,6 +21,7 @@ from breach.model.trace import Floats
 
 VERSION = 1
 MAX_BYTES = 100_000_000  # the largest model within the limits takes 48 MB
+MAX_HEADER_BYTES = 2_000_000  # the longest list of tokens takes 1.4 MB
 FIRST_WIDE = "transformer.encoder.layers.0.linear1.weight"
 
 
@@ -96,6 +97,8 @@ def check_container(path: Path) -> None:
         raise InputError("It is not a safetensors file.")
     if status.st_size > MAX_BYTES:
         raise InputError(f"It is larger than {MAX_BYTES // 10**6} MB, and so than any model that fits here.")
+    if MAX_HEADER_BYTES < int.from_bytes(start[:8], "little") < status.st_size:
+        raise InputError(f"Its list of tensors and metadata is larger than {MAX_HEADER_BYTES // 10**6} MB.")
 
 
 def required(metadata: Mapping[str, str], key: str) -> str:

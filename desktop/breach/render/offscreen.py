@@ -1,6 +1,7 @@
 """Drawing with no window: a GL context of its own, and pixels read back."""
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,9 +17,11 @@ from breach.scene.frame import Frame
 
 Pixels = NDArray[np.uint8]  # [y, x, RGBA], premultiplied
 
-NO_OPENGL = (
-    "OpenGL 3.3 is not available. Update the graphics driver or, on Debian or Ubuntu, "
+NO_OPENGL = "OpenGL 3.3 is not available. " + (
+    "Update the graphics driver or, on Debian or Ubuntu, "
     "install the software renderer: sudo apt-get install libgl1-mesa-dri libegl-mesa0"
+    if sys.platform == "linux"
+    else "Update the graphics driver. A virtual machine or a remote desktop may have none."
 )
 EGL_PLATFORM_SURFACELESS_MESA = 0x31DD
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -54,8 +55,9 @@ def read_examples(path: Path, need_exam: bool = False) -> Examples:
     return examples
 
 
-def column_places(names: list[str]) -> dict[str, int]:
-    names = [name.strip().casefold() for name in names]
+@lru_cache(maxsize=16)  # every line of JSON has its own names, and they seldom differ
+def column_places(written: tuple[str, ...]) -> Mapping[str, int]:
+    names = [name.strip().casefold() for name in written]
     found = {
         column: [names.index(name) for name in known if name in names] for column, known in COLUMNS.items()
     }
@@ -72,7 +74,7 @@ def json_records(text: str) -> Iterator[Record]:
             raise InputError(
                 f'Line {number} is not a JSON object like {{"code": "...", "label": "safe"}}.'
             ) from None
-        cells = {column: values[place] for column, place in column_places(list(keys)).items()}
+        cells = {column: values[place] for column, place in column_places(keys).items()}
         if not isinstance(cells.get("code", ""), str):
             raise InputError(f'The "code" in line {number} is not text.')
         yield number, {column: str(value) for column, value in cells.items() if value is not None}
@@ -87,7 +89,7 @@ def find_header(text: str) -> tuple[str, int, list[str]]:
     for number, line in enumerate(lines, 1):
         for separator in ",;\t|":
             header = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
-            columns = column_places(header).keys() & {"code", "label"}
+            columns = column_places(tuple(header)).keys() & {"code", "label"}
             if len(columns) == 2:
                 return separator, number, header
             found = found or columns
@@ -97,7 +99,7 @@ def find_header(text: str) -> tuple[str, int, list[str]]:
 
 def csv_records(text: str) -> Iterator[Record]:
     separator, above, header = find_header(text)
-    places, first = column_places(header), above + 1
+    places, first = column_places(tuple(header)), above + 1
     csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(
         islice(io.StringIO(text, newline=None), above, None), delimiter=separator, skipinitialspace=True

@@ -1,0 +1,84 @@
+"""Input past each limit, with the process held to 2 GB: is it refused, and in how much CPU time?"""
+
+import json
+import resource
+import struct
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import breach
+from breach.lessons import read_lesson
+from breach.model.pairs import read_pairs
+from breach.model.reader import weights_file as reader_weights
+from breach.model.reader.data_file import read_examples
+from breach.model.reader.snippets import read_snippet
+
+CAP = 2 * 10**9
+READERS = {
+    "weights": breach.load,
+    "reader's weights": reader_weights.read,
+    "pairs": read_pairs,
+    "examples": read_examples,
+    "snippet": read_snippet,
+    "lesson": read_lesson,
+}
+
+
+def safetensors(header):
+    return struct.pack("<Q", len(header)) + header.encode()
+
+
+def empty_tensors(count):
+    tensor = '{"dtype":"F32","shape":[0],"data_offsets":[0,0]}'
+    return safetensors("{" + ",".join(f'"{i}":{tensor}' for i in range(count)) + "}")
+
+
+def cases():
+    """The reader, what is wrong, and the content. None stands for a file of 10 GB."""
+    for reader in READERS:
+        yield reader, "10 GB", None
+    yield "weights", "a million tensors", empty_tensors(10**6)
+    yield "weights", "a header that claims 2^60 bytes", struct.pack("<Q", 2**60) + b"{}"
+    yield "pairs", "one pair too many", b"a b,b a\n" * 200_001
+    yield "pairs", "twice too many pairs", b"a b,b a\n" * 399_000
+    yield "pairs", "millions of old Mac lines", b"a,b\r" * 4_000_000
+    yield "pairs", "one line of 19 MB", b"a " * 9_500_000 + b",b"
+    yield "pairs", "19 million cells", b"a,b" + b"," * 19_000_000 + b"c"
+    yield "pairs", "rows too long", (b"a " * 200 + b",b\n") * 45_000
+    yield "pairs", "too many words", "".join(f"w{i} a,a w{i}\n" for i in range(100_000)).encode()
+    yield "examples", "one example too many", b"code,label\n" + b"x = 1,safe\n" * 50_001
+    yield "examples", "millions of examples", b'{"code": "x", "label": 0}\n' * 1_900_000
+    yield "examples", "a snippet of 49 MB", json.dumps({"code": "x" * 49_000_000, "label": 0}).encode()
+    yield "lesson", "too many steps", b"breach-lesson: 1\n" + b"## Step\n- beat: x\n" * 50_000
+    yield "lesson", "a caption of 1 MB", b"breach-lesson: 1\n## A\n- beat: x\n- say: " + b"a " * 490_000
+
+
+def report(name, read, given):
+    start = time.process_time()
+    try:
+        read(given)
+    except breach.InputError as error:
+        outcome = "refused" if len(str(error)) < 500 else "RAMBLED"
+    else:
+        outcome = "ACCEPTED"
+    print(f"{outcome} in {time.process_time() - start:.2f} s  {name}", flush=True)
+
+
+def main():
+    model = breach.load()
+    # Data, not address space: each core's thread in numpy reserves much that it never uses.
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "input"
+        for reader, fault, content in cases():
+            with path.open("wb") as file:
+                file.write(content or safetensors("{}"))
+                file.truncate(len(content) if content else 10**10)
+            report(f"{reader}: {fault}", READERS[reader], path)
+    report("row: 5 million codes", model.run, "1C " * 5_000_000)
+    report("row: 10 MB with no spaces", model.run, "1C" * 5_000_000)
+
+
+if __name__ == "__main__":
+    main()
