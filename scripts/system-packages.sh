@@ -9,9 +9,10 @@ missing=""
 command -v c++ >/dev/null || missing="$missing g++"
 command -v cmake >/dev/null || missing="$missing cmake"
 "$python" -c "import ensurepip" 2>/dev/null || missing="$missing python3-venv"
-for package in ca-certificates libegl1 libgl1 libgl1-mesa-dri libglib2.0-0 libfontconfig1 libxkbcommon0 \
-  libdbus-1-3 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-randr0 libxkbcommon-x11-0 \
-  fonts-dejavu-core "$@"; do
+drawing="libegl1 libgl1 libgl1-mesa-dri libglib2.0-0 libfontconfig1 libxkbcommon0 libdbus-1-3 fonts-dejavu-core"
+window="libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-randr0 libxcb-shm0 libxcb-sync1
+  libxcb-xfixes0 libx11-xcb1 libxkbcommon-x11-0 libwayland-cursor0 libwayland-egl1"
+for package in ca-certificates $drawing $window "$@"; do
   # Newer releases add t64 to some names.
   dpkg-query -W -f='${Status}\n' "$package" "${package}t64" 2>/dev/null | grep -q "ok installed" ||
     missing="$missing $package"
@@ -20,6 +21,7 @@ done
 
 echo "Installing system packages:$missing"
 [ "$(id -u)" = 0 ] && as_root="" || as_root=sudo
-$as_root apt-get update -qq
+# One stale source of the user's must not stop the set-up; the install says if a package is out of reach.
+$as_root apt-get update -qq || true
 # shellcheck disable=SC2086
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

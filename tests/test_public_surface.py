@@ -25,10 +25,9 @@ MEMBERS = {
 
 def commands(command, name):
     yield name
-    for parameter in command.params:
-        if parameter.param_type_name == "argument":
-            yield f"{name} <{parameter.name}>"
-            continue
+    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    yield from (f"{name} takes argument {place + 1}" for place in range(len(arguments)))
+    for parameter in (each for each in command.params if each not in arguments):
         choices = parameter.type_descriptor.choices or ()
         for flag in (*parameter.opts, *parameter.secondary_opts):
             yield f"{name} {flag}" + ("" if parameter.is_flag else " VALUE")

@@ -1,5 +1,7 @@
 """The list of commands."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -47,6 +49,9 @@ def breach(
 
     breach export 1C 55 7A -o mirror.mp4
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Into a file or a pipe, Windows would use a code page that lacks most tokens.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if version:
         from importlib import metadata
 

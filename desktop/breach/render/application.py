@@ -10,7 +10,7 @@ from breach.errors import BreachError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-# Each library with the Debian package that has it.
+# Each library with the Debian package that has it. scripts/system-packages.sh installs the same ones.
 DRAWING_LIBRARIES = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
@@ -25,6 +25,10 @@ WINDOW_LIBRARIES = {
     "libxcb-keysyms.so.1": "libxcb-keysyms1",
     "libxcb-shape.so.0": "libxcb-shape0",
     "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-shm.so.0": "libxcb-shm0",
+    "libxcb-sync.so.1": "libxcb-sync1",
+    "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libX11-xcb.so.1": "libx11-xcb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 NO_DISPLAY = "Run it on a desktop, or save a clip with: breach export -o clip.mp4"
