@@ -84,10 +84,10 @@ def read_lines(path: Path) -> list[Line]:
         for cells in reader:
             if len(cells) > MAX_CELLS:
                 raise InputError(f"Line {first} has more than {MAX_CELLS:,} cells.")
-            content = "".join(cells)
-            if "\n" in content and any("\n" in cell.strip() for cell in cells):
+            joined = "".join(cells)
+            if "\n" in joined and any("\n" in cell.strip() for cell in cells):
                 raise InputError(f"Line {first} opens a quotation mark and does not close it.")
-            if content.strip():
+            if joined.strip():
                 lines.append(Line(first, [" ".join(cell.split()) for cell in cells]))
             first = reader.line_num + 1
     except csv.Error:
