@@ -1,10 +1,10 @@
 """Writing a file so that it is either whole or untouched."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from breach.errors import BreachError, InputError
 
@@ -12,17 +12,24 @@ from breach.errors import BreachError, InputError
 @contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:
     """A temporary folder on the same disk as `path`, so that moving out of it is atomic."""
+    # Not tempfile's: on Windows, files made in its folders stay private to their owner when moved out.
+    folder = path.parent / f".breach-{os.urandom(6).hex()}"
     try:
-        folder = TemporaryDirectory(prefix=".breach-", dir=path.parent)
+        folder.mkdir()
     except FileNotFoundError:
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.") from None
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
     try:
-        with folder:
-            yield Path(folder.name)
+        yield folder
     except OSError as error:
-        raise BreachError(f"Could not write {path}: {error.strerror or error}.") from None
+        # Windows will not replace a file that is open, such as a video in a slide program.
+        hint = " If another program has it open, close it there." * isinstance(error, PermissionError)
+        raise BreachError(
+            f"Could not write {path}: {(error.strerror or str(error)).rstrip('.')}.{hint}"
+        ) from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ import av
 import pytest
 from PIL import ImageGrab
 
-from helpers import REPOSITORY
+from helpers import REPOSITORY, run_breach
 
 pytestmark = pytest.mark.install
 
@@ -92,14 +92,16 @@ def test_an_install_decodes_exports_shows_its_source_and_opens_the_window(way, m
     assert machine.run("breach", "--version").startswith("breach 0.")
 
     clip = tmp_path / "clip.mp4"
-    machine.run("breach", "export", "1C", "55", "-o", clip, "--size", "640x360", "--fps", "5", DISPLAY="")
+    machine.run("breach", "export", "1C", "55", "-o", clip, "--size", "640x360", "--fps", "2", DISPLAY="")
     with av.open(clip) as video:
         assert len({frame.to_ndarray().tobytes() for frame in video.decode(video=0)}) > 10
 
-    machine.run("breach", "export", "--lesson", "book", "--size", "640x360", "-o", tmp_path / "book.html")
-    book = (tmp_path / "book.html").read_text(encoding="utf-8")
-    assert "native/model.cpp" in book
-    assert "Multiply two lists number by number" in book  # a comment in kernels.cpp
+    assert "(source)" in machine.run("breach", "lesson", "check", "book")
+    lesson, slide = tmp_path / "lesson.md", tmp_path / "slide.png"
+    lesson.write_text("breach-lesson: 1\n## Softmax\n- source: softmax\n")
+    machine.run("breach", "export", "--lesson", lesson, "--size", "640x360", "-o", slide)
+    here = run_breach("export", "--lesson", lesson, "--size", "640x360", "-o", tmp_path / "here.png")
+    assert (here.returncode, slide.read_bytes()) == (0, (tmp_path / "here.png").read_bytes())
 
     window = subprocess.Popen([machine.scripts / "breach-window"], cwd=tmp_path, env=machine.environment())
     try:
