@@ -78,7 +78,7 @@ class Monkey:
         window.coach.put_away()
         window.model_files.open(None)
         window.menus.actions["End every experiment"].trigger()
-        window.session.restyle(captions=True)
+        window.menus.actions["Reset camera"].trigger()
         window.session.enter_row("1C 55 7A")
         window.session.follow(whole_run, 99)
         return window.session.show.trace.output == ["7A", "55", "1C"] and "writes" in on_deck(window)
@@ -206,7 +206,7 @@ class Monkey:
         dialog.accept()
 
     def _check_gl(self):
-        deck = self._top.deck
+        deck = self._top.deck.pane
         if deck.isValid():
             deck.makeCurrent()
             if error := GL.glGetError():

@@ -23,7 +23,7 @@ import os, sys
 from breach.cli import main
 from breach.window import launch
 def leave(application, window):
-    window.deck.frameSwapped.connect(lambda: os._exit(0))
+    window.deck.pane.frameSwapped.connect(lambda: os._exit(0))
     application.exec()
 launch.run_until_closed = leave
 main()
@@ -62,7 +62,7 @@ def window_figures(model):
     window.resize(window.width() + 1280 - window.deck.width(), window.height() + 720 - window.deck.height())
     wait(1)
     player, swaps = window.session.player, []
-    window.deck.frameSwapped.connect(lambda: swaps.append(time.perf_counter()))
+    window.deck.pane.frameSwapped.connect(lambda: swaps.append(time.perf_counter()))
 
     rates = {}
     for index, beat in list(enumerate(player.timeline.beats))[1:]:

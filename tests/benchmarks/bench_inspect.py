@@ -16,7 +16,7 @@ import numpy as np
 
 sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[2] / "desktop")]
 
-from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
+from PySide6.QtCore import QCoreApplication, QEventLoop, QPointF, QRectF, Qt
 
 from breach.render.application import start_qt
 
@@ -26,6 +26,7 @@ APPLICATION = start_qt(window=True)
 import pyqtgraph.opengl as pg
 from OpenGL import GL
 from PySide6.QtGui import QColor, QMatrix4x4, QPainter, QSurfaceFormat
+from PySide6.QtTest import QTest
 
 import breach
 from breach.render.fonts import measure, qt_font
@@ -54,12 +55,14 @@ def timed(work, times=40):
 def opened(widget):
     widget.setFixedSize(WIDTH, HEIGHT)
     widget.show()
+    QTest.qWaitForWindowExposed(widget)
     widget.grabFramebuffer()
     APPLICATION.processEvents()
     return widget
 
 
 def paint(widget):
+    widget = getattr(widget, "pane", widget)
     widget.makeCurrent()
     GL.glViewport(0, 0, WIDTH, HEIGHT)
     widget.paintGL()
@@ -167,7 +170,7 @@ def hover_times(show):
     window.resize(WIDTH, HEIGHT)
     window.menus.actions["Start from a probability bar"].trigger()
     window.session.follow(lambda show: Timeline((beat_named(BEAT, show),)))
-    APPLICATION.processEvents()
+    QTest.qWait(500)
     deck = window.deck
     deck.grabFramebuffer()
     middles = deck.shown.corners[deck.shown.kinds == Kind.TILE, 1:].mean(axis=1)
@@ -179,7 +182,11 @@ def hover_times(show):
 
     def repainted():
         answer()
-        APPLICATION.processEvents()
+        swapped = []
+        deck.pane.frameSwapped.connect(lambda: swapped.append(True), Qt.ConnectionType.SingleShotConnection)
+        deck.redraw()
+        while not swapped:
+            APPLICATION.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     times = timed(answer, len(points)), timed(repainted, len(points))
     window.may_close.clear()

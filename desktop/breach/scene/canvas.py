@@ -90,6 +90,7 @@ class Canvas:
     def tile(self, where: Rect | Corners, values: Floats, scale: float, **options: Unpack[Options]) -> None:
         """values: [row, column]. A value of size `scale` is drawn at full strength."""
         corners = corners_of(where) if isinstance(where, Rect) else where
+        options.setdefault("numbers", values)
         cells = np.clip(values / np.float32(scale or 1), -1, 1)
         style = (cells.shape[1], cells.shape[0], 0, 0)
         colours = self.theme.positive, self.theme.negative

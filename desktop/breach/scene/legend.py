@@ -17,7 +17,9 @@ def draw_legend(canvas: Canvas, meaning: str = "a cell is one number", waves: bo
         return x + canvas.width_of(string, SMALLEST) + then
 
     x = say(f"{meaning}:  negative", 12)
-    canvas.tile(Rect(x, y - 13, 182, 26), np.linspace(-1, 1, 7, dtype=np.float32)[None], 1, key="legend")
+    canvas.tile(
+        Rect(x, y - 13, 182, 26), np.linspace(-1, 1, 7, dtype=np.float32)[None], 1, key="legend", numbers=None
+    )
     x += 194
     x = say("positive", 56)
     if waves:

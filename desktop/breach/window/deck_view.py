@@ -41,7 +41,7 @@ class DeckView(FrameView):
         self.setMinimumSize(320, 200)
         session.player.moved.connect(self._follow)
         session.restyled.connect(self._follow)
-        session.relit.connect(self.update)
+        session.relit.connect(self.redraw)
 
     def address_at(self, position: QPointF) -> Address | None:
         point = position * self.devicePixelRatioF()
@@ -116,4 +116,4 @@ class DeckView(FrameView):
         if moment != self._moment:
             self._moment = moment
             self.setAccessibleDescription(player.beat.caption)
-            self.update()
+            self.redraw()

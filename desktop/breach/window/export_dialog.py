@@ -192,7 +192,7 @@ class ExportDialog(QDialog):
         scale = min(room / side for room, side in zip(PREVIEW, job.size, strict=True))
         width, height = (max(round(side * scale), 1) for side in job.size)
         self._preview.setGeometry((PREVIEW[0] - width) // 2, (PREVIEW[1] - height) // 2, width, height)
-        self._preview.update()
+        self._preview.redraw()
 
     def _preview_frame(self, viewport: Viewport) -> Frame:
         job = self._valid

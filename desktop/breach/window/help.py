@@ -14,6 +14,9 @@ MOUSE = {
     "Orbit": "Drag",
     "Pan": "Shift-drag, or drag with the right button",
     "Zoom": "Scroll",
+    "Inspect a number": "Click it",
+    "Unfold a layer": "Double-click its tile",
+    "Move a cross beam": "Drag it to another memory tile",
     "Reset camera": "Double-click the background",
 }
 ABOUT = """Breach Protocol {}: a Transformer you can read.

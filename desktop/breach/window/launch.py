@@ -2,6 +2,7 @@
 
 import signal
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from breach.render.offscreen import Surface
@@ -14,6 +15,7 @@ from breach.window.settings import Settings
 
 def open_window(application: QApplication, show: Show) -> MainWindow:
     Surface().describe()  # says so now if there is no OpenGL 3.3, instead of showing a black window
+    application.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     application.setApplicationName("Breach Protocol")
     window = MainWindow(application, Session(show), Settings())
     window.show()

@@ -93,7 +93,7 @@ class Desk(QWidget):
         press, show = presses[index], self._session.show
         self.notes.setHtml(to_html(press.notes(show) or press.prose(show)))
         for picture in self._pictures:
-            picture.update()
+            picture.redraw()
         self._tick()
 
     def _tick(self) -> None:

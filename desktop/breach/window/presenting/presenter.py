@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from breach.errors import BreachError
 from breach.lessons import SHIPPED, Lesson, read_lesson
+from breach.scene.camera import Orbit
 from breach.window.book import Bookmark
 from breach.window.parts import Parts
 from breach.window.presenting.clicker import Clicker
@@ -46,6 +47,7 @@ class Presenter(QObject):
             lesson, press = bookmark.lesson, bookmark.press
         lesson = lesson or self.last_lesson()
         bookmark.open(lesson, self._last_press(lesson) if press is None else press)
+        self._session.restyle(orbit=Orbit())
         self._began = self._began or time.monotonic()
         self._during.enter_context(keep.presenting(on_fail="pass"))
 

@@ -40,7 +40,7 @@ class Stage(QWidget):
         # The widget that keys go to, while a card is up.
         self.prompt: QLineEdit | QListWidget | None = None
         self._card: QFrame | None = None
-        self._black = QFrame(self)
+        self._black = self._cover()
         self._black.setStyleSheet("background: black")
         self._black.hide()
         self._rest = QTimer(self, singleShot=True, interval=POINTER_RESTS)
@@ -116,6 +116,12 @@ class Stage(QWidget):
         event.ignore()
         self._stop()
 
+    def _cover(self) -> QFrame:
+        """The deck is a native window, and only another can lie on top of it."""
+        cover = QFrame(self)
+        cover.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+        return cover
+
     def _list(self, title: str, lines: list[str]) -> QListWidget:
         listing = named(QListWidget(), title)
         listing.setToolTip("")
@@ -126,7 +132,7 @@ class Stage(QWidget):
 
     def _put_up(self, title: str, prompt: QLineEdit | QListWidget, *more: QWidget, height: float) -> None:
         self.reveal()
-        self._card, self.prompt = QFrame(self), prompt
+        self._card, self.prompt = self._cover(), prompt
         self._card.setObjectName("card")
         self._card.setProperty("tall", height)
         layout = QVBoxLayout(self._card)
@@ -134,6 +140,7 @@ class Stage(QWidget):
             layout.addWidget(widget)
         self._place(self._card)
         self._card.show()
+        self._card.raise_()
         prompt.setFocus()
         self.covering_changed.emit()
 
