@@ -15,6 +15,7 @@ void main() {
   positive = vec4(colour.rgb, opacity);
   negative = second.rgb;
   // Cells too small for a gap between them run together instead of shimmering.
-  float gap = clamp(0.09 * min(cells.z, cells.w) - 0.7, -0.7, 1.6 * unit);
+  float cell = min(cells.z, cells.w);
+  float gap = clamp(min(0.3 * cell - 0.9, max(0.09 * cell - 0.7, 0.05)), -0.7, 1.6 * unit);
   shape = vec4(style.xy - 1.0, style.z + 0.5, gap - 0.5);
 }

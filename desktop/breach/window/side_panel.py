@@ -36,7 +36,9 @@ class SidePanel(QTabWidget):
         self._menus = menus
         menus["View"].addSeparator()
         self._switch = menus.add_switch("View", "Side &panel", self.unfold, "Ctrl+B")
-        self.setCornerWidget(button("Hide", "Fold the side panel away (Ctrl+B)", lambda: self.unfold(False)))
+        fold = button("×", "Fold the side panel away (Ctrl+B)", lambda: self.unfold(False))
+        fold.setStyleSheet("margin: 3px 6px 3px 0; padding: 1px 4px;")
+        self.setCornerWidget(fold)
         self.unfold(False)
 
     def add_page(self, title: str, make: Callable[[], QWidget], key: str) -> Page:

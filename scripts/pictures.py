@@ -1,0 +1,42 @@
+"""Remakes the pictures in the docs: pictures.py FOLDER. Needs a display, for those of the window."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+
+import breach
+from breach.render.application import start_qt
+from breach.scene.exhibit import Exhibit
+from breach.scene.show import Show
+from breach.scene.view import View
+
+EXPORTS = {
+    "x.png": "--size 1440x720",
+    "deck.png": "--at deck --size 1280x720",
+    "question.png": "--chapter 2 --from 4 --to 4 --size 960x540 --theme light",
+}
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, flags in EXPORTS.items():
+        subprocess.run([sys.executable, "-m", "breach", "export", "-o", folder / name, *flags.split()], check=True)
+
+    application = start_qt(window=True)
+    from breach.window.launch import open_window
+
+    window = open_window(application, Show(Exhibit.of(breach.load(), View()), View()))
+    window.setGeometry(0, 0, 1280, 720)
+    window.bookmark.open(window.bookmark.lesson, window.bookmark.lesson.first_press(3))
+    QTest.qWait(4000)
+    window.screen().grabWindow(0, 0, 0, 1280, 720).save(str(folder / "window.png"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["XDG_CONFIG_HOME"] = settings
+        main(Path(sys.argv[1]))
