@@ -2,56 +2,21 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from breach.cli.options import Json
+from breach.cli.progress import progress_bars
 from breach.cli.train import check_destination, say
+from breach.cli.viewing import TokenizerFolder
 from breach.errors import InputError
 
 Data = Annotated[
     Path | None,
     Option("--data", metavar="FILE", help="Your own examples, as CSV or JSON Lines: code and label."),
 ]
-TokenizerFolder = Annotated[
-    Path | None,
-    Option(
-        "--tokenizer",
-        metavar="FOLDER",
-        help="A folder with tokenizer.json. By default RoBERTa's, fetched once.",
-    ),
-]
-
-
-@contextmanager
-def progress_bars() -> Iterator[Callable[[str, float], None]]:
-    """Yields report(name, share). Each name gets a bar on a terminal, and a line in a log."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress, TaskID
-
-    console = Console(stderr=True)
-    bars = Progress(console=console, redirect_stdout=False)
-    tasks: dict[str, TaskID] = {}
-
-    def report(name: str, share: float) -> None:
-        if name not in tasks:
-            tasks[name] = bars.add_task(escape(name), total=1)
-            if console.is_terminal:
-                bars.start()
-            else:
-                say(f"{name}...")
-        bars.update(tasks[name], completed=share)
-
-    try:
-        yield report
-    finally:
-        if bars.live.is_started:
-            bars.stop()
 
 
 def classify(

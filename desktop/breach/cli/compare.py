@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from breach.cli.classify import Data, TokenizerFolder, progress_bars
+from breach.cli.classify import Data
+from breach.cli.progress import progress_bars
+from breach.cli.viewing import TokenizerFolder
 from breach.cli.options import Json
 from breach.cli.train import check_destination, say
 from breach.errors import InputError

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from breach.scene.show import Show
     from breach.scene.timeline import Timeline
 
+MIRROR_STEPS = 1500
+
 
 @with_viewing
 def export(
@@ -43,15 +45,17 @@ def export(
         str | None, Option("--to", metavar="BEAT", help="The last beat, by name or number.")
     ] = None,
     lesson: Annotated[
-        str | None, Option(metavar="FILE", help="A lesson file, or book, 15 or 50, instead of the run.")
+        str | None, Option(metavar="FILE", help="A lesson file, or book, 15, 50 or reader, instead of the run.")
     ] = None,
     chapter: Annotated[
         int | None, Option(metavar="N", help="One chapter of the lesson; by default, of the book.")
     ] = None,
     training: Annotated[
-        bool, Option("--training", help="Film a new model learning: the X forms beside the loss.")
+        bool, Option("--training", help="Film a new model learning: the X forms, or the tokens sort.")
     ] = False,
-    steps: Annotated[int, Option(metavar="N", help="How long --training trains.")] = 1500,
+    steps: Annotated[
+        int | None, Option(metavar="N", help="How long --training trains.", show_default="1500; reader, 180")
+    ] = None,
     per_step: Annotated[bool, Option("--per-step", help="One numbered file for each beat.")] = False,
     captions: Annotated[
         Literal["burned", "none", "vtt"],
@@ -70,15 +74,17 @@ def export(
     breach export -o lecture.mp4 --theme light --duration 20
     """
     from breach.export.job import Format, Job, format_of, parse_size
+    from breach.scene.beats.reading import DRAWN, PREFIX
     from breach.scene.selection import from_to, moment_at
-    from breach.scene.timeline import whole_run
+    from breach.scene.timeline import reader_run, whole_run
     from breach.scene.view import Style
 
     handout = Path(output).suffix.lower() == ".pdf"
     taught = _lesson(lesson, chapter) if lesson or chapter is not None or handout else None
     if taught and training:
         raise InputError("--training films a run, and cannot go with a lesson or a handout. Choose one.")
-    show = viewing.show(Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion))
+    reader = bool(taught and taught.needs_reader) or (at or "").startswith(tuple(PREFIX + n for n in DRAWN))
+    show = viewing.show(Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion), reader)
     if taught and handout:
         _write_handout(Path(output), taught, show)
         return
@@ -87,7 +93,7 @@ def export(
     job = Job(
         Path(output),
         format_of(output),
-        whole_run(show),
+        reader_run(show) if viewing.snippet else whole_run(show),
         show.view.style,
         parse_size(size),
         fps,
@@ -124,11 +130,13 @@ def _lesson(name: str | None, chapter: int | None) -> "Lesson":
     return lesson if chapter is None else lesson.chapter(chapter)
 
 
-def _film(show: "Show", steps: int) -> "Timeline":
-    from breach.scene.film import training_film
+def _film(show: "Show", steps: int | None) -> "Timeline":
+    from breach.scene.film import reader_film, training_film
 
     with progress_bar("Training") as progress:
-        return training_film(show, steps, progress)
+        if show.view.snippet:
+            return reader_film(show, steps, progress)
+        return training_film(show, MIRROR_STEPS if steps is None else steps, progress)
 
 
 def _write_handout(path: Path, lesson: "Lesson", show: "Show") -> None:

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 @with_viewing
 def show(viewing: Viewing) -> None:
-    """Open the window on a row. Example: breach show 1C 55 7A --theme light"""
+    """Open the window on a row, or on a --snippet. Example: breach show 1C 55 7A --theme light"""
     open_on(viewing)
 
 
 def present(
     lesson: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="A lesson file, or book, 15 or 50. By default the last one."),
+        Argument(metavar="[FILE]", help="A lesson file, or book, 15, 50 or reader. By default the last one."),
     ] = None,
     chapter: Annotated[
         int | None, Option(metavar="N", help="Start here, and not where you left off.")

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from breach.errors import InputError
 from breach.lessons import measured
+from breach.lessons.reader_figures import OF_THE_EXAM, OF_THE_READER
 from breach.model.experiments import all_heads
 from breach.model.rows import format_row
 from breach.model.spec import EOS
@@ -19,6 +21,9 @@ from breach.scene.heads import shares_of
 from breach.scene.show import Show
 from breach.scene.verdict import JOBS
 from breach.scene.words import counted, signed, spoken_percent
+
+if TYPE_CHECKING:
+    from breach.scene.reader.subject import Read
 
 PLACEHOLDER = re.compile(r"\{\{([\w-]+)\}\}|\{([\w-]+)\}")
 
@@ -190,6 +195,18 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
 }
 
 
+def _of_the_reader(work: Callable[["Read"], object], facts: Facts) -> object:
+    return work(facts.show.read.at(facts.slot))
+
+
+def _of_the_exam(work: Callable[[], object], facts: Facts) -> object:
+    return work()
+
+
+FIGURES |= {name: (what, partial(_of_the_reader, work)) for name, (what, work) in OF_THE_READER.items()}
+FIGURES |= {name: (what, partial(_of_the_exam, work)) for name, (what, work) in OF_THE_EXAM.items()}
+
+
 @lru_cache(maxsize=512)
 def split_figure(name: str) -> tuple[str, int | None]:
     """`writes-3` is the figure `writes` at slot 3."""
@@ -203,10 +220,9 @@ def split_figure(name: str) -> tuple[str, int | None]:
     return base, slot
 
 
-def check_figures(text: str) -> None:
-    for found in PLACEHOLDER.finditer(text):
-        if found[2]:
-            split_figure(found[2])
+def figures_in(text: str) -> list[str]:
+    """Raises InputError for a name that is no figure."""
+    return [split_figure(found[2])[0] for found in PLACEHOLDER.finditer(text) if found[2]]
 
 
 def fill(text: str, show: Show, slot: int | None = None, quote: Callable[[str], str] = str) -> str:

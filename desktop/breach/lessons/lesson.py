@@ -7,13 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 from breach.errors import InputError
-from breach.lessons.figures import fill
+from breach.lessons.figures import figures_in, fill
 from breach.lessons.prose import escaped
 from breach.lessons.settings import Settings
 from breach.lessons.source_beat import source_beat
 from breach.lessons.staging import Stage, Staged
 from breach.scene.beat import Beat
 from breach.scene.beats import beat_named, split_name
+from breach.scene.beats.reading import PREFIX
 from breach.scene.show import Show
 from breach.scene.timeline import Timeline
 
@@ -132,6 +133,20 @@ class Lesson:
     @property
     def minutes(self) -> float:
         return sum(press.minutes for press in self.presses)
+
+    @cached_property
+    def needs_reader(self) -> bool:
+        """Whether anything in it asks for the reader, whose first use takes a while."""
+        steps = [press.step for press in self.presses]
+        texts = [chapter.prose for chapter in (*self.chapters, *self.appendices)]
+        for step in steps:
+            own = step.settings
+            texts += step.notes, step.prose, own.say, own.ask, own.answer, own.setup.experiments or ""
+        return (
+            any(press.shows.startswith(PREFIX) for press in self.presses)
+            or any(step.settings.setup.attention == "reader" for step in steps)
+            or any(PREFIX in name for text in texts for name in figures_in(text))
+        )
 
     def chapter(self, number: int) -> "Lesson":
         """That chapter alone. It keeps its number."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from breach.errors import InputError
-from breach.lessons.figures import check_figures
+from breach.lessons.figures import figures_in
 from breach.lessons.lesson import Chapter, Lesson, Step, step_name
 from breach.lessons.settings import READERS, Settings, read_setting
 from breach.resources import ASSETS
@@ -19,6 +19,7 @@ SHIPPED = {
     "book": "A Transformer you can read",
     "15": "A Transformer in 15 minutes",
     "50": "A Transformer in 50 minutes",
+    "reader": "A Transformer that only reads",
 }
 MOST_BYTES, MOST_STEPS = 1_000_000, 500
 
@@ -194,7 +195,7 @@ def _split_settings(body: list[Line]) -> tuple[list[Line], list[Line]]:
 def _text(lines: list[Line]) -> str:
     for number, line in lines:
         with _at(number):
-            check_figures(line)
+            figures_in(line)
             # It would be printed as prose, and the step would silently lack it.
             if (bullet := BULLET.fullmatch(line)) and bullet[1].partition(":")[0] in READERS:
                 raise InputError('A setting belongs in the list right under a step\'s "##" heading.')

@@ -1,15 +1,16 @@
 """The settings of a step: the bullets under its heading, read and checked."""
 
+import json
 import re
 import shlex
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal
 
 from breach.errors import InputError
-from breach.lessons.figures import PLACEHOLDER, check_figures
+from breach.lessons.figures import PLACEHOLDER, figures_in
 from breach.lessons.source import Region, region_named
 from breach.model.experiments import ATTENTIONS, AttentionName, Experiments, HeadId
 from breach.model.spec import (
@@ -45,7 +46,9 @@ class Setup:
     model: Age | None = None
     experiments: str | None = None
     scores: bool | None = None
-    attention: AttentionName | None = None
+    snippet: str | None = None
+    token: int | None = None
+    attention: AttentionName | Literal["reader"] | None = None
     layer: int | None = None  # from 0
     head: int | None = None
 
@@ -104,7 +107,7 @@ def _beat(text: str) -> str:
 
 
 def _caption(text: str) -> str:
-    check_figures(text)
+    figures_in(text)
     if len(text) > LONGEST_CAPTION:
         raise InputError(f"A caption holds {LONGEST_CAPTION} characters, and this one has {len(text):,}.")
     return text
@@ -143,6 +146,16 @@ def _length(text: str) -> tuple[int, int]:
     return shortest, longest
 
 
+def _snippet(text: str) -> str:
+    """One line as it stands, or any number as a JSON string."""
+    from breach.model.reader.snippets import tidy
+
+    if text.startswith('"'):
+        with suppress(ValueError):
+            return tidy(json.loads(text))
+    return tidy(text.strip("`"))
+
+
 def _camera(text: str) -> Orbit:
     turn = {}
     for word in re.sub(r"\s*=\s*", "=", _name(text)).split():
@@ -158,7 +171,7 @@ def _camera(text: str) -> Orbit:
 def _experiments(text: str) -> str:
     """A lesson may be meant for any model, so here they are held against the largest there can be."""
     text = "" if _name(text) == "none" else text.strip("`")
-    check_figures(text)
+    figures_in(text)
     trial = PLACEHOLDER.sub(lambda found: "cross" if "head" in found[0].lower() else "1", text)
     named = []
     with suppress(ValueError):  # `parse` says what is wrong with the quotation marks
@@ -179,10 +192,12 @@ READERS: dict[str, Callable[[str], object]] = {
     "answer": _caption,
     "row": lambda text: text.strip("`"),
     "length": _length,
+    "snippet": _snippet,
+    "token": lambda text: int(_number("The token", text, 0, 9999)),
     "model": _one_of("The model", {age: age for age in ("untrained", "early", "loaded")}),
     "experiments": _experiments,
     "scores": _one_of('"scores"', {"yes": True, "no": False, "true": True, "false": False}),
-    "attention": _one_of("The attention", {block: block for block in ATTENTIONS}),
+    "attention": _one_of("The attention", {block: block for block in (*ATTENTIONS, "reader")}),
     "layer": _counted_from_one("The layer", MAX_LAYERS),
     "head": _counted_from_one("The head", MAX_HEADS),
     "camera": _camera,

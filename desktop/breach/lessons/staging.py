@@ -12,6 +12,7 @@ from breach.lessons.settings import Setup
 from breach.model.experiments import NO_EXPERIMENTS, Experiments
 from breach.model.rows import parse_row
 from breach.scene.beats import beat_named
+from breach.scene.beats.reading import ReaderBeat
 from breach.scene.show import Show
 from breach.scene.view import Choice
 
@@ -30,10 +31,9 @@ class Stage:
     def set(self, setup: Setup, beat: str = "") -> Staged:
         """A layer or head with no attention named means the attention that `beat` shows."""
         if setup.attention is None and (setup.layer, setup.head) != (None, None):
-            shown = (
-                beat_named(beat, self.set(replace(setup, layer=None, head=None)).show).head if beat else None
-            )
-            setup = replace(setup, attention=shown.attention if shown else "cross")
+            shown = beat_named(beat, self.set(replace(setup, layer=None, head=None)).show) if beat else None
+            block = shown.head.attention if shown and shown.head else "cross"
+            setup = replace(setup, attention="reader" if isinstance(shown, ReaderBeat) else block)
         if setup not in self._staged:
             # Each change is made on top of the Show that has all the changes listed after it.
             names, change = next(
@@ -79,17 +79,24 @@ def _with_experiments(show: Show, experiments: Experiments) -> Show:
 
 def _looking(show: Show, setup: Setup) -> Show:
     view = show.view if setup.scores is None else replace(show.view, scores=setup.scores)
+    if setup.snippet is not None:
+        view = view.with_snippet(setup.snippet)
+    if setup.token is not None:
+        view = replace(view, token=setup.token)
     if setup.attention:
-        layer, head = view.choice(setup.attention)
+        layer, head = view.reader_choice if setup.attention == "reader" else view.choice(setup.attention)
         choice = Choice(
             layer if setup.layer is None else setup.layer, head if setup.head is None else setup.head
         )
-        view = view.choosing(setup.attention, choice, show.spec)
+        if setup.attention == "reader":
+            view = view.choosing_in_reader(choice, show.read.reader.spec)
+        else:
+            view = view.choosing(setup.attention, choice, show.spec)
     return Show(show.exhibit, view)
 
 
 CHANGES = (
-    (("scores", "attention", "layer", "head"), _looking),
+    (("scores", "snippet", "token", "attention", "layer", "head"), _looking),
     (("experiments",), _interfered),
     (("model",), _aged),
     (("row", "length"), _on_row),

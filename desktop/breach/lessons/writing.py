@@ -1,5 +1,6 @@
 """Writes lesson files: a copy of one that ships, and one more step."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from breach.lessons.settings import camera_text
 from breach.lessons.staging import Stage
 from breach.model.rows import format_row
 from breach.scene.beats import beat_named
+from breach.scene.beats.reading import PREFIX
 from breach.scene.camera import Orbit
 from breach.scene.exhibit import Age
 from breach.scene.show import Show
@@ -40,6 +42,11 @@ def append_step(
         "head": str(head.head + 1) if head else "",
         "camera": camera_text(view.style.orbit) if view.style.orbit != Orbit() else "",
     }
+    if beat.startswith(PREFIX):
+        # Runs of spaces are escaped, since a setting's value is kept with single ones.
+        snippet = json.dumps(show.read.reading.tokens.snippet).replace("  ", " \\u0020")
+        settings |= {"row": "", "model": "", "experiments": "", "attention": "reader" if head else ""}
+        settings |= {"snippet": snippet, "token": str(show.read.slot)}
     return _append(path, title or beat.replace("-", " ").capitalize(), settings)
 
 

@@ -2,10 +2,11 @@
 
 from breach.model.experiments import HeadId
 from breach.model.spec import EOS
+from breach.scene.canvas import Canvas
 from breach.scene.deck import Deck
 from breach.scene.floors import FIRST_LAYER, Floor
 from breach.scene.heads import attention_path, shares_of
-from breach.scene.items import ABOVE_DECK, Address, Span
+from breach.scene.items import ABOVE_DECK, Address, Point, Span
 from breach.scene.theme import Colour
 
 THINNEST, WIDEST = 1.6, 15.0
@@ -17,6 +18,34 @@ def ends_of(deck: Deck, head: HeadId) -> tuple[Floor, Floor]:
     stack = deck.encoder if head.attention == "encoder" else deck.decoder
     asks = stack[FIRST_LAYER + head.layer]
     return deck.memory if head.attention == "cross" else stack[asks.level - 1], asks
+
+
+def draw_share(
+    canvas: Canvas,
+    ends: tuple[Point, Point],
+    share: float,
+    address: Address,
+    colour: Colour,
+    when: Span,
+    order: float,
+    girth: float = 1.0,
+    faint: bool = False,
+) -> None:
+    start, end = ends
+    canvas.line(
+        start,
+        end,
+        colour.faded((0.5 + 0.5 * share**0.4) * (0.6 if faint else 1)),
+        THINNEST + (WIDEST - THINNEST) * share * girth,
+        glow=0 if faint else canvas.theme.glow,
+        dashed=faint,
+        flowing=True,
+        key=address,
+        address=address,
+        birth=(start, start, start),
+        when=when,
+        order=order,
+    )
 
 
 def draw_beam(
@@ -36,21 +65,10 @@ def draw_beam(
     if share == 0:
         return
     girth *= min(1, 9 / len(deck.windows[lower.side])) * (0.45 if faint else 1)
-    start, end = lower.back(read), upper.front(asker)
     address = Address(attention_path(head.attention, head.layer) + ".weights", (head.head, asker, read))
-    deck.canvas.line(
-        start,
-        end,
-        colour.faded((0.5 + 0.5 * share**0.4) * (0.6 if faint else 1)),
-        THINNEST + (WIDEST - THINNEST) * share * girth,
-        glow=0 if faint else deck.canvas.theme.glow,
-        dashed=faint,
-        flowing=True,
-        key=address,
-        address=address,
-        birth=(start, start, start),
-        when=when,
-        order=ABOVE_DECK + asker / 100 if head.attention == "cross" else lower.y + 0.02,
+    order = ABOVE_DECK + asker / 100 if head.attention == "cross" else lower.y + 0.02
+    draw_share(
+        deck.canvas, (lower.back(read), upper.front(asker)), share, address, colour, when, order, girth, faint
     )
 
 

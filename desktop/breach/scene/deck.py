@@ -34,39 +34,15 @@ def slots_around(slot: int, count: int, most: int = MOST_SLOTS) -> range:
     return range(start, min(start + most, count))
 
 
-class Deck:
-    """The deck at one moment: `written` decoder slots exist, and the encoder is filled to level `reached`."""
+class Stacks:
+    """Floors of tiles, each stack seen through a window of slots. Either model is drawn with these."""
 
     def __init__(
-        self,
-        canvas: Canvas,
-        show: Show,
-        *,
-        written: int = 0,
-        reached: int | None = None,
-        opened: tuple[StackName, int] | None = None,
-        windows: dict[StackName, range] | None = None,
-        square_on: bool = False,
-        longest: int = 0,
+        self, canvas: Canvas, encoder: list[Floor], decoder: list[Floor], windows: dict[StackName, range]
     ) -> None:
-        self.canvas, self.show, self.written = canvas, show, written
-        trace, open_at = show.trace, dict([opened] if opened else [])
-        # Seen from the side, the stacks stand far enough apart not to hide each other.
-        longest = max(len(show.codes) + 1, len(show.writes), longest)
-        self._apart = 0.62 * longest + 1.3 if square_on else 0.95 * longest + 2.4
-        self.encoder = floors_of(trace, "encoder", self._apart, open_at.get("encoder"))
-        self.decoder = floors_of(trace, "decoder", self._apart, open_at.get("decoder"))
-        self.reached = len(self.encoder) if reached is None else reached
-        count = len(show.codes)
-        self.windows: dict[StackName, range] = {
-            "encoder": range(count),
-            "decoder": range(max(count + 1, written)),
-        }
-        self.windows |= windows or {}
-
-    @property
-    def memory(self) -> Floor:
-        return self.encoder[-1]
+        self.canvas, self.encoder, self.decoder, self.windows = canvas, encoder, decoder, windows
+        self.written, self.reached = 0, len(encoder)
+        self._memory_off: Collection[int] = ()
 
     def stack(self, side: StackName) -> list[Floor]:
         return self.encoder if side == "encoder" else self.decoder
@@ -98,29 +74,6 @@ class Deck:
         for floor in lit:
             box = floor.box(self.windows[floor.side])
             self.canvas.include(*((x, y, z) for x in box[0:2] for y in box[2:4] for z in box[4:6]))
-
-    def waves(self, side: StackName, width: float, opacity: float = 1.0, when: Span = (0.2, 0.75)) -> None:
-        """Each slot's position signal, rising from its cell: one strand for sines and one for cosines."""
-        trace, theme = self.show.trace, self.canvas.theme
-        stack = trace.encoder if side == "encoder" else trace.decoder
-        cells, above = self.stack(side)[CELLS], self.stack(side)[EMBEDDED]
-        for slot in self.filled(above):
-            x, _, z = cells.middle(slot)
-            for parity, colour in enumerate((theme.beam, theme.muted)):
-                heights, values = _strand(stack.positions[slot, parity::2], int(7 * width))
-                heights = cells.y + heights * (above.y - above.thickness - cells.y)
-                points = [
-                    (x + 0.33 * v, y, z) for y, v in zip(heights.tolist(), values.tolist(), strict=True)
-                ]
-                self.canvas.curve(
-                    points,
-                    theme.background.mixed(colour, opacity),
-                    width,
-                    key=("wave", side, slot, parity),
-                    order=cells.y + 0.01,
-                    when=when,
-                    address=Address(f"{side}.positions", (slot,)),
-                )
 
     def mark(self, floor: Floor, slot: int, when: Span | None = None) -> None:
         """Rings the tile that is the subject now."""
@@ -197,7 +150,8 @@ class Deck:
         )
 
     def _ground(self) -> None:
-        x, y, z = 2 * (len(self.show.codes) // 4 + 3), -SLAB, round(self._apart / 2) + 3
+        front = self.encoder[CELLS]
+        x, y, z = 2 * (len(front.values) // 4 + 3), -SLAB, round(front.z) + 3
         self.canvas.ground(((-x, y, -z), (x, y, -z), (-x, y, z)), (2 * x, 2 * z), order=-1)
 
     def _plate(self, floor: Floor, opacity: float) -> None:
@@ -223,7 +177,7 @@ class Deck:
 
     def _tiles(self, floor: Floor, opacity: float, rising: Span) -> None:
         canvas, stack, slots = self.canvas, self.stack(floor.side), self.filled(floor)
-        off = self.show.trace.experiments.memory_off if floor.is_memory else ()
+        off = self._memory_off if floor.is_memory else ()
         scale = full_strength(floor.values)
         stride = (rising[1] - rising[0]) / (len(stack) + 1)
         start = rising[0] + stride * floor.level
@@ -241,6 +195,63 @@ class Deck:
                 birth=stack[floor.level - 1].tile(slot) if floor.level else None,
                 when=(start, start + 2 * stride),
             )
+
+
+class Deck(Stacks):
+    """The mirror at one moment: `written` decoder slots exist, and the encoder is filled up to `reached`."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        show: Show,
+        *,
+        written: int = 0,
+        reached: int | None = None,
+        opened: tuple[StackName, int] | None = None,
+        windows: dict[StackName, range] | None = None,
+        square_on: bool = False,
+        longest: int = 0,
+    ) -> None:
+        trace, open_at = show.trace, dict([opened] if opened else [])
+        # Seen from the side, the stacks stand far enough apart not to hide each other.
+        longest = max(len(show.codes) + 1, len(show.writes), longest)
+        apart = 0.62 * longest + 1.3 if square_on else 0.95 * longest + 2.4
+        count = len(show.codes)
+        super().__init__(
+            canvas,
+            floors_of(trace, "encoder", apart, open_at.get("encoder")),
+            floors_of(trace, "decoder", apart, open_at.get("decoder")),
+            {"encoder": range(count), "decoder": range(max(count + 1, written)), **(windows or {})},
+        )
+        self.show, self.written, self._memory_off = show, written, trace.experiments.memory_off
+        self.reached = len(self.encoder) if reached is None else reached
+
+    @property
+    def memory(self) -> Floor:
+        return self.encoder[-1]
+
+    def waves(self, side: StackName, width: float, opacity: float = 1.0, when: Span = (0.2, 0.75)) -> None:
+        """Each slot's position signal, rising from its cell: one strand for sines and one for cosines."""
+        trace, theme = self.show.trace, self.canvas.theme
+        stack = trace.encoder if side == "encoder" else trace.decoder
+        cells, above = self.stack(side)[CELLS], self.stack(side)[EMBEDDED]
+        for slot in self.filled(above):
+            x, _, z = cells.middle(slot)
+            for parity, colour in enumerate((theme.beam, theme.muted)):
+                heights, values = _strand(stack.positions[slot, parity::2], int(7 * width))
+                heights = cells.y + heights * (above.y - above.thickness - cells.y)
+                points = [
+                    (x + 0.33 * v, y, z) for y, v in zip(heights.tolist(), values.tolist(), strict=True)
+                ]
+                self.canvas.curve(
+                    points,
+                    theme.background.mixed(colour, opacity),
+                    width,
+                    key=("wave", side, slot, parity),
+                    order=cells.y + 0.01,
+                    when=when,
+                    address=Address(f"{side}.positions", (slot,)),
+                )
 
 
 def _strand(values: Floats, points: int) -> tuple[Doubles, Doubles]:

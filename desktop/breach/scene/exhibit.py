@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from breach.model.handle import Handle
 from breach.model.history import History
@@ -13,6 +13,9 @@ from breach.model.study import Step
 from breach.model.trace import Trace
 from breach.model.training import Trainer
 from breach.scene.view import View
+
+if TYPE_CHECKING:
+    from breach.scene.reader.subject import ReaderExhibit
 
 Age = Literal["untrained", "early", "loaded"]
 # An early checkpoint gets about this share of rows right: unsure enough for its bars to teach.
@@ -40,6 +43,7 @@ class Exhibit:
     model: Model
     trace: Trace
     run: Run | None = None  # that the model came from, if it was trained here
+    reader: "ReaderExhibit | None" = None  # by default the cached one, once a beat asks for it
 
     @classmethod
     def of(cls, model: Model, view: View, run: Run | None = None) -> "Exhibit":

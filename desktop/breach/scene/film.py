@@ -1,4 +1,4 @@
-"""A training run as a clip: the X forming beside the loss curve."""
+"""A training run as a clip: the X forming, or the token map sorting itself, beside the loss curve."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +16,7 @@ from breach.scene.timeline import Timeline
 from breach.scene.view import Choice
 
 PICTURES, PICTURES_A_SECOND = 200, 12
+READER_PICTURES, READER_PICTURES_A_SECOND = 45, 6
 CUT = 1e-3  # seconds: each picture replaces the last with no move
 
 
@@ -32,22 +33,47 @@ def training_film(show: Show, steps: int, progress: Callable[[int, int], None]) 
     def draw(kept: Checkpoint, canvas: Canvas) -> None:
         draw_run(canvas, view, Run(recipe, history, kept.model(), kept.step))
 
-    caption = "The loss falls, and the beams find their slots."
+    right = f"{history.checks[-1].accuracy:.0%} of unseen rows right"
+    return _film(
+        {kept.step: partial(draw, kept) for kept in history.checkpoints},
+        "The loss falls, and the beams find their slots.",
+        f"After {steps:,} steps, it gets {right}.",
+    )
+
+
+def reader_film(show: Show, steps: int | None, progress: Callable[[int, int], None]) -> Timeline:
+    """Trains a new reader like the one on show, on the map that its own end calls for."""
+    from breach.model.reader.training import ReaderTrainer
+    from breach.scene.reader.subject import ReaderExhibit
+    from breach.scene.reader.token_map import draw_map
+
+    recipe = replace(show.read.exhibit.recipe, steps=steps, checks=READER_PICTURES)
+    trainer = ReaderTrainer(recipe, show.read.reader.tokenizer)
+    while not trainer.done:
+        trainer.advance(3)
+        progress(trainer.step, recipe.total_steps)
+    exhibit = ReaderExhibit.of(trainer.model)
+    return _film(
+        {
+            kept.step: partial(draw_map, read=replace(show.read, exhibit=exhibit.during(trainer, kept)))
+            for kept in trainer.history.checkpoints
+        },
+        "The loss falls, and the table sorts itself.",
+        f"After {trainer.step:,} steps, it gets {trainer.history.accuracy[-1]:.0%} of the exam right.",
+        READER_PICTURES_A_SECOND,
+    )
+
+
+def _film(
+    pictures: dict[int, Callable[[Canvas], None]], caption: str, ending: str, rate: int = PICTURES_A_SECOND
+) -> Timeline:
     beats = [
         # The lowest set bit ranks them, so that a shorter clip thins the run out evenly.
-        Beat(
-            caption,
-            partial(draw, kept),
-            CUT,
-            lasts=1 / PICTURES_A_SECOND,
-            name=f"step-{kept.step}",
-            rank=index & -index,
-        )
-        for index, kept in enumerate(history.checkpoints)
+        Beat(caption, draw, CUT, lasts=1 / rate, name=f"step-{step}", rank=index & -index)
+        for index, (step, draw) in enumerate(pictures.items())
     ]
     beats[0] = replace(
         beats[0], caption="A new model starts from random weights.", lasts=2.2, rank=len(beats)
     )
-    right = f"{history.checks[-1].accuracy:.0%} of unseen rows right"
-    beats[-1] = replace(beats[-1], caption=f"After {steps:,} steps, it gets {right}.", lasts=3.5)
+    beats[-1] = replace(beats[-1], caption=ending, lasts=3.5)
     return Timeline(tuple(beats))

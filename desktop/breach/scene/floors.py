@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from breach.model.experiments import StackName
-from breach.model.trace import Floats, Trace
+from breach.model.trace import Floats, Stack, Trace
 from breach.scene.items import Corners, Point
 from breach.scene.solids import Box
 from breach.scene.words import noun
@@ -69,17 +69,22 @@ def full_strength(*values: Floats) -> float:
     return float(sizes[int(0.96 * len(sizes))])
 
 
-def floors_of(trace: Trace, side: StackName, apart: float, opened: int | None = None) -> list[Floor]:
-    """From the ground up. Both stacks end at one height; the storey under level `opened` is taller."""
-    stack = trace.encoder if side == "encoder" else trace.decoder
-    contents = [
-        (noun(trace.spec) if side == "encoder" else "holds", "table_rows", stack.table_rows),
+def contents_of(stack: Stack, ground: str) -> list[tuple[str, str, Floats]]:
+    """The name, path and values of each floor up to the last layer."""
+    return [
+        (ground, "table_rows", stack.table_rows),
         ("+ position", "embedded", stack.embedded),
         *(
             (f"layer {i + 1}", f"layers.{i}.feed_forward.added", layer.out)
             for i, layer in enumerate(stack.layers)
         ),
     ]
+
+
+def floors_of(trace: Trace, side: StackName, apart: float, opened: int | None = None) -> list[Floor]:
+    """From the ground up. Both stacks end at one height; the storey under level `opened` is taller."""
+    stack = trace.encoder if side == "encoder" else trace.decoder
+    contents = contents_of(stack, noun(trace.spec) if side == "encoder" else "holds")
     if side == "encoder":
         contents.append(("memory", "norm.out", trace.memory))
     height = STOREY * max(trace.spec.encoder_layers + 2, trace.spec.decoder_layers + 1)

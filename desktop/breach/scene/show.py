@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from breach.model.experiments import ATTENTIONS, AttentionName, HeadId
 from breach.model.model import Model
@@ -11,6 +12,9 @@ from breach.scene.exhibit import Age, Exhibit
 from breach.scene.heads import telling_head
 from breach.scene.view import View
 from breach.scene.words import noun, token_names
+
+if TYPE_CHECKING:
+    from breach.scene.reader.subject import Read
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,13 @@ class Show:
     @cached_property
     def writes(self) -> list[str]:
         return token_names(self.spec, self.trace.picks)
+
+    @cached_property
+    def read(self) -> "Read":
+        """The second subject: the reader, on the view's snippet. Its first use may fetch and train."""
+        from breach.scene.reader.subject import Read, usual_exhibit
+
+        return Read(self.exhibit.reader or usual_exhibit(), self.view)
 
     def head(self, block: AttentionName) -> HeadId:
         return self._heads[block]

@@ -97,6 +97,14 @@ def whole_run(show: Show) -> Timeline:
     return Timeline(tuple(replace(beat_named(name, show), rank=rank) for name, rank in ranked))
 
 
+def reader_run(show: Show) -> Timeline:
+    """From the snippet to the verdict."""
+    ranked = [("sorted", 0)] * (show.read.exhibit.progress is not None)
+    ranked += [("tokens", 7), ("positions", 3), ("stack", 5), ("beams", 8), ("mean", 4), ("scores", 2)]
+    ranked += [("verdict", 10)]
+    return Timeline(tuple(replace(beat_named(f"reader-{name}", show), rank=rank) for name, rank in ranked))
+
+
 def one_training_step(show: Show) -> Timeline:
     return Timeline(
         tuple(beat_named(name, show) for name in ("learning", "guess", "loss", "gradient", "nudge"))

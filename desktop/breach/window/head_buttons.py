@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QToolButton, QWidget
 
-from breach.model.experiments import depth
+from breach.scene.beats.reading import ReaderBeat
 from breach.scene.view import BLOCK_NAMES, Choice
 from breach.window.session import Session
 from breach.window.widgets import button, choices, empty, plain_label, side_by_side
@@ -64,11 +64,12 @@ class HeadButtons(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        found, spec = self._session.head_in_view(), self._session.model.spec
+        found = self._session.head_in_view()
         self.setEnabled(found is not None)
         if found:
-            head = found[1]
-            self._name.setText(BLOCK_NAMES[head.attention])
-            self._layers.show_choice(head.layer, depth(spec, head.attention))
-            self._heads.show_choice(head.head, spec.heads)
-            self._automatic.setChecked(self._session.view.choice(head.attention) == Choice())
+            layers, heads, choice = self._session.choosable(*found)
+            reader = isinstance(self._session.player.timeline.beats[found[0]], ReaderBeat)
+            self._name.setText("Reader" if reader else BLOCK_NAMES[found[1].attention])
+            self._layers.show_choice(found[1].layer, layers)
+            self._heads.show_choice(found[1].head, heads)
+            self._automatic.setChecked(choice == Choice())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QVBoxLayout,
 
 from breach.resources import ASSETS
 from breach.scene.theme import theme_named
-from breach.window import book, inspector, training
+from breach.window import book, inspector, reader, training
 from breach.window.controls import Controls
 from breach.window.deck_view import DeckView
 from breach.window.exporting import Exports
@@ -44,12 +44,15 @@ class MainWindow(QMainWindow):
         add_play_actions(self.menus, session)
         add_view_actions(self.menus, session)
         self.side_panel = SidePanel(self.menus)
+        self.side_panel.tabBar().setStyleSheet("QTabBar::tab { padding: 7px 6px; }")  # so that five fit
         self.controls = Controls(session, self.menus, self.field)
         parts = Parts(self, session, self.menus, self.deck, self.side_panel)
         self.bookmark = book.install(parts)
         self.presenter = Presenter(parts, self.bookmark, settings)
         inspector.install(parts)
         self.coach, self.model_files = training.install(parts, settings)
+        self.librarian = reader.install(parts)
+        self.model_files.open_reader = self.librarian.open
         self.may_close.append(self.model_files.may_discard)
         add_help_actions(self.menus, self)
         self.menus["File"].addSeparator()

@@ -15,6 +15,7 @@ from breach.scene.beats import (
     learning,
     many_heads,
     measuring,
+    reading,
     stepping,
     thinking,
     unfolded,
@@ -34,6 +35,7 @@ MODULES = (
     learning,
     measuring,
     unfolded,
+    reading,
 )
 BEATS = sum((module.BEATS for module in MODULES), Catalogue())
 

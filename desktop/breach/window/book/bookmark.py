@@ -28,6 +28,8 @@ class Bookmark(QObject):
 
     def open(self, lesson: Lesson, press: int = 0) -> None:
         """Puts the lesson on the deck, held at a press."""
+        if lesson.needs_reader and self._session.awaits_reader(lambda: self.open(lesson, press)):
+            return
         if any(each.step.settings.camera for each in lesson.presses) and lesson is not self._lesson:
             self._session.restyle(orbit=Orbit())  # or the user's turn would be added to each saved one
         self._lesson, self._opening = lesson, True

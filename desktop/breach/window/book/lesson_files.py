@@ -52,6 +52,8 @@ class LessonFiles(QObject):
         except BreachError as error:
             tell(self._window, "Open a lesson", str(error))
             return
+        if lesson.needs_reader and self._session.awaits_reader(lambda: self.open(path_or_name, place)):
+            return
         self.mine = self.mine if lesson.shipped_as else lesson.path
         self._take(lesson, place)
         self._show_book()

@@ -1,5 +1,6 @@
 """Opening and saving models, and asking before a trained one is lost."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,12 +9,18 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from breach.errors import BreachError
 from breach.model.model import load
+from breach.model.weights_file import opened
 from breach.window.parts import Parts
 from breach.window.settings import Settings
 from breach.window.training.coach import Coach
 
 MOST_RECENT = 8
 FILTER = "Weights (*.safetensors);;All files (*)"
+
+
+def is_reader(path: Path) -> bool:
+    with opened(path) as (_, metadata, _):
+        return metadata.get("kind") == "classifier"
 
 
 class ModelFiles(QObject):
@@ -25,10 +32,12 @@ class ModelFiles(QObject):
             coach,
             settings,
         )
+        # The window supplies this: it opens a reader's weights, and then does the second thing.
+        self.open_reader: Callable[[Path, Callable[[], object]], None] = lambda path, then: None
         parts.menus.add("Model", "&Open a model…", self._ask_to_open, "Ctrl+O")
         self._recent_menu = parts.menus["Model"].addMenu("Open r&ecent")
         self._recent_menu.aboutToShow.connect(self._list_recent)
-        parts.menus.add("Model", "&Save this model…", self._ask_to_save, "Ctrl+S")
+        parts.menus.add("Model", "&Save this model…", lambda: self._ask_to_save(parts.session.on_reader), "Ctrl+S")
         parts.menus.add("Model", "&Back to the shipped model", partial(self.open, None))
 
     @property
@@ -38,6 +47,9 @@ class ModelFiles(QObject):
 
     def open(self, path: Path | None) -> None:
         try:
+            if path and is_reader(path):
+                self.open_reader(path, partial(self._show_reader, path))
+                return
             model = load(path)
         except BreachError as error:
             self._session.refused.emit(str(error))
@@ -46,13 +58,14 @@ class ModelFiles(QObject):
             self._coach.put_away()
             self._remember(path, f"Opened {path or 'the shipped model'}.")
 
-    def save(self, path: Path) -> bool:
+    def save(self, path: Path, reader: bool = False) -> bool:
+        session = self._session
         try:
-            self._session.model.save(path)
+            (session.show.read.reader if reader else session.model).save(path)
         except BreachError as error:
             self._session.refused.emit(str(error))
             return False
-        if self._coach.trainer:
+        if self._coach.trainer and not reader:
             self._coach.saved_at = self._coach.trainer.step
         self._remember(path, f"Saved {path}.")
         return True
@@ -72,6 +85,10 @@ class ModelFiles(QObject):
         )
         return self._ask_to_save() if answer == buttons.Save else answer == buttons.Discard
 
+    def _show_reader(self, path: Path) -> None:
+        self._session.show_reader()
+        self._remember(path, f"Opened {path} as the reader.")
+
     def _folder(self) -> Path:
         return self.recent[0].parent if self.recent else Path.cwd()
 
@@ -79,13 +96,14 @@ class ModelFiles(QObject):
         if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self._folder()), FILTER)[0]:
             self.open(Path(name))
 
-    def _ask_to_save(self) -> bool:
+    def _ask_to_save(self, reader: bool = False) -> bool:
         self._coach.pause()
-        suggested = self._folder() / f"my-{self._session.model.spec.task or 'model'}.safetensors"
+        kind = "reader" if reader else self._session.model.spec.task or "model"
+        suggested = self._folder() / f"my-{kind}.safetensors"
         name = QFileDialog.getSaveFileName(
             self._window, "Save the model on the deck", str(suggested), FILTER
         )[0]
-        return bool(name) and self.save(Path(name))
+        return bool(name) and self.save(Path(name), reader)
 
     def _remember(self, path: Path | None, news: str) -> None:
         self._window.setWindowTitle(f"{path.name} – Breach Protocol" if path else "Breach Protocol")

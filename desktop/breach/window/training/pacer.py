@@ -4,16 +4,24 @@ import math
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
+from typing import Protocol
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from breach.errors import BreachError
-from breach.model.training import Trainer
 
 FULL_SPEED = math.inf
 # One stretch of steps takes at most this long, so that a pause is felt at once.
 STRETCH = 0.04
 SHOW_EVERY = 50  # milliseconds
+
+
+class Learner(Protocol):
+    @property
+    def step(self) -> int: ...
+    @property
+    def done(self) -> bool: ...
+    def advance(self, steps: int) -> None: ...
 
 
 class Pacer(QObject):
@@ -39,7 +47,7 @@ class Pacer(QObject):
     def running(self) -> bool:
         return self._work is not None
 
-    def start(self, trainer: Trainer) -> None:
+    def start(self, trainer: Learner) -> None:
         self.stop()
         self._stop.clear()
         self._work = self._thread.submit(self._train, trainer)
@@ -52,7 +60,7 @@ class Pacer(QObject):
             self._work.exception()
             self._work = None
 
-    def _train(self, trainer: Trainer) -> None:
+    def _train(self, trainer: Learner) -> None:
         steps, first, began = 1, trainer.step, time.monotonic()
         while not (trainer.done or self._stop.is_set()):
             started = time.monotonic()

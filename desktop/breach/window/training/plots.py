@@ -11,21 +11,21 @@ from breach.scene.beats.learning import smoothed_loss
 from breach.scene.theme import Theme
 from breach.window.widgets import side_by_side
 
-TITLES = ("loss", "held-out rows right, %", "learning rate")
 MOST_POINTS = 300
 
 
 class Plots(QWidget):
     picked = Signal(float)  # a step
 
-    def __init__(self) -> None:
+    def __init__(self, accuracy: str = "held-out rows right, %") -> None:
         super().__init__()
+        self._titles = "loss", accuracy, "learning rate"
         self._view = pg.GraphicsLayoutWidget()
         self._view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.ci.setContentsMargins(0, 0, 12, 0)
         self._view.ci.setSpacing(0)
-        self._plots = [self._view.addPlot(row=row, col=0) for row in range(len(TITLES))]
+        self._plots = [self._view.addPlot(row=row, col=0) for row in range(len(self._titles))]
         self._curves = [plot.plot() for plot in self._plots]
         self._guided = self._plots[1].plot()
         self._marks = [plot.addLine(x=0) for plot in self._plots]
@@ -42,7 +42,7 @@ class Plots(QWidget):
 
     def wear(self, theme: Theme) -> None:
         self._view.setBackground(theme.panel.hex)
-        for plot, title, curve, mark in zip(self._plots, TITLES, self._curves, self._marks, strict=True):
+        for plot, title, curve, mark in zip(self._plots, self._titles, self._curves, self._marks, strict=True):
             plot.setTitle(title, color=theme.text.hex, size="11pt", justify="left")
             plot.titleLabel.setMaximumHeight(22)
             plot.layout.setRowFixedHeight(0, 22)

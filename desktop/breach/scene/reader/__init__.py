@@ -1,0 +1,1 @@
+"""The reader on the deck. Nothing here is imported until one of its beats is asked for."""

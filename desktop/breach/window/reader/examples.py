@@ -1,0 +1,18 @@
+"""The model-labelled examples, as a list offers them."""
+
+from breach.model.reader.examples import LEARN, Example, shipped_examples
+
+TOPICS = {"sql": "SQL", "html": "HTML"}
+LANGUAGES = {"csharp": "C#", "python": "Python"}
+
+
+def listed_examples() -> dict[str, Example]:
+    """The exam first. A pair's two snippets are a and b in either order, so a title gives nothing away."""
+    examples, listed = shipped_examples(), {}
+    for example in (*examples.exam, *examples.learn):
+        number = int(example.pair.split()[-1])
+        pair = example.pair.replace(LEARN, "learned").capitalize()
+        topic, language = example.topic or "", LANGUAGES.get(example.language or "")
+        title = f"{pair}{'ab'[(example.answer + number // 2 + 1) % 2]}: {TOPICS.get(topic, topic)}, {language}"
+        listed[(example.part == LEARN, example.part, number, title)] = example
+    return {key[-1]: listed[key] for key in sorted(listed)}
