@@ -194,7 +194,7 @@ def scores(read: Read) -> ReaderBeat:
                 canvas.label(sign, (box.x + 6, box.centre[1]), LARGE, theme.muted, align=LEFT, when=when)
                 chip = box.cut_left(44)[1].centred(box.width - 54, 84)
                 canvas.panel(chip, fill, radius=12, address=at, when=when)
-                figure = signed(numbers.term(at.name, index).value, 2 if sign == "+" else 1)
+                figure = signed(numbers.term(at.name, index).value, 3 if sign == "+" else 1)
                 canvas.label(figure, chip.centre, BODY, ink_on(fill), "mono", when=when)
                 canvas.label("bias" if sign == "+" else "score", (chip.centre[0], chip.y - 26), when=when)
 

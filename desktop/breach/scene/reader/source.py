@@ -119,8 +119,8 @@ def draw_source(
             key, address = ("token", piece.slot, piece.line), Address(TOKEN_BUTTON, (piece.slot,))
             canvas.panel(box, fill, radius=5, key=key, address=address, order=OVERLAY + 1)
             if chosen and piece.slot == read.slot:
-                ring = box.inset(-3, -1)
-                canvas.panel(ring, edge=theme.accent, line=3.5, radius=7, key="chosen", order=OVERLAY + 2)
+                ring = box.inset(-1.5, -2)
+                canvas.panel(ring, edge=theme.accent, line=3, radius=6, key="chosen", order=OVERLAY + 2)
             if string := piece.string.strip():
                 x = box.x + canvas.width_of(piece.string[: piece.string.index(string)], size, "code")
                 ink = theme.muted if string == "↩" else theme.text

@@ -20,7 +20,7 @@ from breach.scene.view import View
 from breach.scene.words import spoken_percent
 
 LONGEST_NAME = 16
-NEAR = 4  # slots: a favourite this close stands in the same window as the token that asks
+NEAR = 3  # slots: what is this close stands in the same window as the token that asks
 SIGNS = {"\n": "↩", "\t": "→"}
 
 
@@ -139,11 +139,11 @@ class Read:
         """The most telling token, in its most telling head. Neither choice moves the other once made."""
         # [layer, head, slot that asks, slot that is read]
         shares = np.stack([layer.self_attention.weights for layer in self.reading.encoder.layers])
-        favourites = shares.argmax(axis=-1)
-        away = np.abs(favourites - np.arange(len(self.names)))
+        favourites, slots = shares.argmax(axis=-1), np.arange(len(self.names))
+        away = np.abs(slots - slots[:, None])
+        nearby = (shares * ((away > 0) & (away <= NEAR))).sum(axis=-1)
         blank = np.array([not text.strip() for text in self.reading.input])
-        dullness = np.abs(shares.max(axis=-1) - TELLING_SHARE) + 0.5 * ((away == 0) | (away > NEAR))
-        dullness += blank | blank[favourites]
+        dullness = np.abs(shares.max(axis=-1) - TELLING_SHARE) - nearby + (blank | blank[favourites])
         telling = np.unravel_index(dullness.argmin(), dullness.shape)
         wanted = (*self.view.reader_choice, self.view.token)
         layer, head, slot = (

@@ -53,7 +53,7 @@ def draw_map(canvas: Canvas, read: Read, untrained: bool = False) -> None:
     taken: list[Rect] = []
     worth = np.abs(end[:, 0] * found.leaning) * np.sqrt(found.counts.sum(axis=1))
     for index in np.argsort(-worth, kind="stable")[: 3 * MOST_NAMES].tolist():
-        name, (x, y) = token_name(found.texts[index]), places[index].tolist()
+        name, (x, y) = token_name(found.texts[index].replace(" ", "·")), places[index].tolist()
         chip = Rect(x, y, 0, 0).centred(canvas.width_of(name, SMALLEST, "mono") + 18, 40)
         if len(name) > LONGEST_NAME or len(taken) == MOST_NAMES or any(_touch(chip, each) for each in taken):
             continue
