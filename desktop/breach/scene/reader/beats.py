@@ -46,7 +46,7 @@ def snippet(read: Read) -> ReaderBeat:
 
 def tokens(read: Read) -> ReaderBeat:
     def draw(canvas: Canvas) -> None:
-        draw_heading(canvas, read, "Tokens and their numbers. A dot is a space")
+        draw_heading(canvas, read, "Tokens. A dot is a space")
         draw_tokens(canvas, read)
 
     count, known = counted(read.reading.tokens.total, "token"), read.reader.spec.vocabulary
@@ -91,7 +91,7 @@ def positions(read: Read) -> ReaderBeat:
             stack.mark(floor, read.slot)
             stack.name(floor)
 
-    return ReaderBeat("No waves here: each slot’s pattern is learned, like a token’s.", draw, 1.7, 1.2)
+    return ReaderBeat("Each slot adds a pattern. Here they are learned, not waves.", draw, 1.7, 1.2)
 
 
 def floors(read: Read) -> ReaderBeat:
@@ -109,7 +109,7 @@ def floors(read: Read) -> ReaderBeat:
             stack.mark(floor, read.slot)
         for layer in range(count):
             start = 0.3 + 0.4 * layer / count
-            stack.fan(read.head._replace(layer=layer), (start, start + 0.35), girth=0.6)
+            stack.fan(read.head._replace(layer=layer), (start, start + 0.35))
 
     return ReaderBeat(f"The tiles climb {counted(count, 'layer')}. In each, every token reads all.", draw, 1.9)
 
@@ -120,24 +120,20 @@ def beams(read: Read) -> ReaderBeat:
 
     def draw(canvas: Canvas) -> None:
         theme = canvas.theme
-        draw_heading(canvas, read, f"{_layer_name(read)}: the stronger the tint, the larger the share")
+        draw_heading(canvas, read, f"{_layer_name(read)}: the source, tinted by share")
         draw_source(canvas, read, shares)
         foot = canvas.take_bottom(40)
         stack = ReaderStack(canvas, read, spaced(reader_floors(read)[level - 1 : level + 1], 2.5))
         lower, upper = stack.floors
         canvas.look(yaw=5, pitch=30)
-        stack.draw(stack.floors, ground=False)
+        stack.draw([upper], ground=False)
         stack.mark(upper, read.slot)
-        stack.fan(read.head, BEAMS_FORM)
         stack.tokens(upper, above=True)
-        stack.tokens(lower, numbered=False)
-        figures = [percent(share) for share in shares.tolist()]
-        stack.row(lower, figures, size=30, colour=theme.accent, title="share", offset=48, when=(0.75, 1))
         stack.name(upper, "asks")
-        stack.name(lower, "is read")
-        if rest := len(shares) - len(stack.window):
-            share = spoken_percent(max(1 - float(shares[stack.window].sum()), 1e-9))
-            words = f"{share} comes from the other {counted(rest, 'token')}"
+        shown = stack.most_read(lower, BEAMS_FORM)
+        if rest := len(shares) - len(shown):
+            share = spoken_percent(max(1 - float(shares[shown].sum()), 1e-9))
+            words = f"The {len(shown)} largest shares. The other {counted(rest, 'token')}: {share}."
             canvas.label(words, foot.centre, colour=theme.muted, when=(0.75, 1))
 
     source = "itself" if best == read.slot else f"{_quoted(read, best)} in slot {best}"
@@ -227,7 +223,7 @@ def _unfolded(read: Read, plan: Callable[[Numbers], Plan], title: str, caption: 
 
 def block(read: Read) -> ReaderBeat:
     plan = partial(plans.whole_layer, side="encoder", layer=read.head.layer)
-    caption = "The mirror’s own layer: normalise, attend, add. Normalise, think, add."
+    caption = "Normalise, attend, add. Then normalise, think, add."
     return _unfolded(read, plan, f"Layer {read.head.layer + 1}", caption)
 
 

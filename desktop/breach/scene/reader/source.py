@@ -65,6 +65,7 @@ def _rows(canvas: Canvas, read: Read, size: float, width: float, least: float = 
             starts = [i for i, each in enumerate((*row, piece)) if each.string[:1] == " " and not least]
             cut = max(starts, default=0)
             cut = cut if sum(each.width for each in (*row[cut:], piece)) < width / 2 else len(row)
+            cut -= cut == len(row) and piece.string == "↩"  # never alone on its line
             rows[-1:] = row[:cut], row[cut:]
         rows[-1].append(piece)
     return [
@@ -97,7 +98,7 @@ def draw_source(
     theme, stage, short = canvas.theme, canvas.stage, len(read.names) <= 80
     above = stage.width < WIDE_STAGE and not alone
     width = min(stage.width, 1500) if alone or above else stage.width * 0.36
-    size = (52.0 if short else 36.0) if alone else BODY if short and not above else 30.0
+    size = (36.0 if not short else 52.0 if width > 1400 else LARGE) if alone else BODY if short else 30.0
     pitch, rows = size * 1.5, _rows(canvas, read, size, width - 2 * PADDING)
     most = LINES_ABOVE - (stage.height < 760) if above else int((stage.height - TITLE - 2 * PADDING) / pitch)
     shown = _in_view(rows, read.slot, most)
@@ -121,7 +122,7 @@ def draw_source(
             if chosen and piece.slot == read.slot:
                 ring = box.inset(-1.5, -2)
                 canvas.panel(ring, edge=theme.accent, line=3, radius=6, key="chosen", order=OVERLAY + 2)
-            if string := piece.string.strip():
+            if string := piece.string.strip(" " if chosen else " ↩"):
                 x = box.x + canvas.width_of(piece.string[: piece.string.index(string)], size, "code")
                 ink = theme.muted if string == "↩" else theme.text
                 ink = ink if ink.contrast(fill) >= 4.5 else ink_on(fill)

@@ -21,6 +21,7 @@ from breach.scene.theme import Colour, Theme
 from breach.scene.words import percent, signed
 
 SLOT_WIDTH, NAMES_WIDTH = 132.0, 170.0  # canvas units
+APART = 1.25  # slots, between plates that are no neighbours
 
 
 def label_colours(theme: Theme) -> tuple[Colour, Colour]:
@@ -57,32 +58,46 @@ class ReaderStack(Stacks):
         for floor in self.floors:
             every[floor.level : floor.level + 1] = [floor]
         super().__init__(canvas, every, [], {"encoder": self.window})
-        self.read, self._room = read, (canvas.stage.width - NAMES_WIDTH) / (most + 1)
+        room = (canvas.stage.width - NAMES_WIDTH) / (most + 1)
+        self.read, self._most = read, most
+        self._names = [elide(Text(name, "mono", SMALLEST), room, canvas.measure) for name in read.names]
 
     def tokens(self, floor: Floor, above: bool = False, numbered: bool = True) -> None:
-        canvas, read = self.canvas, self.read
-        names = [elide(Text(name, "mono", SMALLEST), self._room, canvas.measure) for name in read.names]
-        self.row(floor, names, size=SMALLEST, colours={read.slot: canvas.theme.accent}, above=above)
+        lit = {self.read.slot: self.canvas.theme.accent}
+        self.row(floor, self._names, size=SMALLEST, colours=lit, above=above)
         if numbered:
-            self.slot_numbers(floor, SMALLEST + 20, read.slot, above)
+            self.slot_numbers(floor, SMALLEST + 20, self.read.slot, above)
 
-    def fan(self, head: HeadId, when: Span, girth: float = 1.0) -> None:
-        """The chosen token's beams in one layer."""
-        slot, shares = self.read.slot, self.read.shares(head)
-        lower, upper = self.encoder[FIRST_LAYER + head.layer - 1 :][:2]
+    def beam(self, head: HeadId, start: Point, source: int, when: Span, girth: float = 1.0) -> None:
+        slot, share = self.read.slot, float(self.read.shares(head)[source])
+        if share >= FAINTEST_SHARE:
+            ends = start, self.encoder[FIRST_LAYER + head.layer].front(slot)
+            address = Address(attention_path("encoder", head.layer) + ".weights", (head.head, slot, source))
+            draw_share(self.canvas, ends, share, address, self.canvas.theme.accent, when, start[1] + 0.02, girth)
+
+    def fan(self, head: HeadId, when: Span) -> None:
+        """The chosen token's beams in one layer, from within the window."""
         for source in self.window:
-            if shares[source] >= FAINTEST_SHARE:
-                path = attention_path("encoder", head.layer) + ".weights"
-                draw_share(
-                    self.canvas,
-                    (lower.back(source), upper.front(slot)),
-                    float(shares[source]),
-                    Address(path, (head.head, slot, source)),
-                    self.canvas.theme.accent,
-                    when,
-                    lower.y + 0.02,
-                    girth,
-                )
+            self.beam(head, self.encoder[FIRST_LAYER + head.layer - 1].back(source), source, when, 0.6)
+
+    def most_read(self, floor: Floor, when: Span) -> list[int]:
+        """In place of a floor: the slots with the largest shares, wherever they stand, and their beams."""
+        canvas, read, shares = self.canvas, self.read, self.read.shares()
+        slots = sorted(np.argsort(-shares, kind="stable")[: self._most - 1].tolist())
+        figures = [percent(share) for share in shares.tolist()]
+        numbers = [str(slot) for slot in range(len(shares))]
+        for index, slot in enumerate(slots):
+            own = replace(floor, first_x=APART * (index - (len(slots) - 1) / 2) - slot)
+            floors = [own if each is floor else each for each in self.encoder]
+            alone = Stacks(canvas, floors, [], {"encoder": range(slot, slot + 1)})
+            alone.draw([own], ground=False)
+            alone.row(own, self._names, size=SMALLEST)
+            alone.row(own, numbers, size=SMALLEST, colour=canvas.theme.muted, font="code", offset=48)
+            alone.row(own, figures, size=BODY, colour=canvas.theme.accent, offset=88, when=(0.75, 1))
+            if not index:
+                alone.name(own, "is read")
+            self.beam(read.head, own.back(slot), slot, when)
+        return slots
 
     def mean(self, y: float) -> Box:
         """The mean's tile, on a plate of its own."""

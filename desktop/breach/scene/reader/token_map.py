@@ -22,7 +22,7 @@ def draw_map(canvas: Canvas, read: Read, untrained: bool = False) -> None:
     """The frame fits the finished map, and stays still while the points move."""
     theme, exhibit = canvas.theme, read.exhibit
     found, start = map_of(exhibit.finished)
-    draw_heading(canvas, read, f"The token table: {read.reader.spec.width} numbers a token, seen along two")
+    draw_heading(canvas, read, "The token table, seen as a map")
     safe, vulnerable = label_colours(theme)
     # Round, small and square, so that colour is not all that tells them apart.
     looks = (safe, DOT, DOT), (theme.outline, 0.7 * DOT, DOT), (vulnerable, DOT, 0.0)
