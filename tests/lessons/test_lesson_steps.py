@@ -19,6 +19,7 @@ from breach.render.fonts import measure, rasterise
 from breach.scene.frame import Viewport, frame
 from breach.scene.theme import THEMES, theme_named
 from breach.scene.view import Choice, Style
+from reader.kit import with_reader
 from helpers import REPOSITORY, layout_faults, show_of, strings
 
 SLIDE = Viewport(1920, 1080, measure)
@@ -59,7 +60,7 @@ def test_the_mistake_and_the_accuracy_are_measured(mirror):
 
 
 def test_every_figure_can_be_said_of_any_model(stranger):
-    show = show_of(stranger, ["it's"])
+    show = with_reader(show_of(stranger, ["it's"]))
     assert all(fill(f"{{{name}}} ", show).strip() for name in FIGURES)
 
 

@@ -14,6 +14,7 @@ from breach.scene.frame import Viewport, frame
 from breach.scene.text import CAPTION, Text, wrap
 from breach.scene.view import Style
 from helpers import REPOSITORY, layout_faults, show_of, strings
+from reader.kit import with_reader
 
 ROWS = ["D6", "1C 55 7A BD E9 FF", "8E 8E 2B C4 A0 3F FF E9 8E 1C"]
 SCREENS = [Viewport(1920, 1080, measure), Viewport(1024, 768, measure)]
@@ -27,19 +28,19 @@ def book():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_every_beat_region_and_marked_line_that_a_lesson_names_exists(mirror, name):
     lesson = read_lesson(name)
-    assert lesson.title == SHIPPED[name] and lesson.misfits(show_of(mirror)) == []
+    assert lesson.title == SHIPPED[name] and lesson.misfits(with_reader(show_of(mirror))) == []
     for settings in (press.step.settings for press in lesson.presses if press.step.settings.point):
         assert all(settings.source.holding(piece) for piece in settings.point.split(",")), settings.point
 
 
 @pytest.mark.parametrize("row", ROWS)
 def test_every_press_fits_both_projectors_with_a_caption_of_two_lines(qapp, mirror, row):
-    show, seen, faults = show_of(mirror, row), set(), []
+    show, seen, faults = with_reader(show_of(mirror, row)), set(), []
     for lesson in map(read_lesson, SHIPPED):
         assert lesson.misfits(show) == []
         for press, beat in zip(lesson.presses, lesson.timeline(show).beats, strict=True):
             look = press.shows, press.step.settings.setup, beat.caption
-            if look in seen or (not press.shows and row != ROWS[0]):
+            if look in seen or ((lesson.needs_reader or not press.shows) and row != ROWS[0]):
                 continue
             seen.add(look)
             if len(wrap(Text(beat.caption, "sans", CAPTION), 1280 if beat.asks else 1368, measure)) > 2:

@@ -7,7 +7,7 @@ from breach.model.experiments import Experiments
 from breach.model.spec import DEFAULT_TOKENS, Spec
 from breach.model.training import Recipe, untrained
 from breach.render.fonts import measure
-from breach.scene.beats import BEATS, beat_named
+from breach.scene.beats import BEATS, beat_named, reading
 from breach.scene.camera import Orbit
 from breach.scene.frame import Viewport, frame
 from breach.scene.timeline import whole_run
@@ -35,7 +35,7 @@ def faults_in(beats, size, style=None):
 
 def every_beat(show):
     """The demonstrations differ from `learning` only in training first, so one test covers them."""
-    beats = (beat_named(name, show) for name in BEATS.makers)
+    beats = (beat_named(name, show) for name in BEATS.makers if name not in reading.BEATS.makers)
     return [beat for beat in beats if not beat.trains] + list(whole_run(show).beats[-4:])
 
 

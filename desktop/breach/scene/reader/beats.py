@@ -29,7 +29,9 @@ from breach.scene.words import counted, percent, signed, spoken_percent
 
 
 def _quoted(read: Read, slot: int) -> str:
-    return f"“{read.names[slot]}”"
+    """Punctuation would be lost against the quotation marks."""
+    name = read.names[slot]
+    return f"“{name}”" if name.isalnum() else f"“ {name} ”"
 
 
 def _layer_name(read: Read) -> str:

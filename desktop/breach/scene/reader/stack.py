@@ -70,15 +70,16 @@ class ReaderStack(Stacks):
 
     def beam(self, head: HeadId, start: Point, source: int, when: Span, girth: float = 1.0) -> None:
         slot, share = self.read.slot, float(self.read.shares(head)[source])
-        if share >= FAINTEST_SHARE:
-            ends = start, self.encoder[FIRST_LAYER + head.layer].front(slot)
-            address = Address(attention_path("encoder", head.layer) + ".weights", (head.head, slot, source))
-            draw_share(self.canvas, ends, share, address, self.canvas.theme.accent, when, start[1] + 0.02, girth)
+        ends = start, self.encoder[FIRST_LAYER + head.layer].front(slot)
+        address = Address(attention_path("encoder", head.layer) + ".weights", (head.head, slot, source))
+        draw_share(self.canvas, ends, share, address, self.canvas.theme.accent, when, start[1] + 0.02, girth)
 
     def fan(self, head: HeadId, when: Span) -> None:
         """The chosen token's beams in one layer, from within the window."""
+        lower, shares = self.encoder[FIRST_LAYER + head.layer - 1], self.read.shares(head)
         for source in self.window:
-            self.beam(head, self.encoder[FIRST_LAYER + head.layer - 1].back(source), source, when, 0.6)
+            if shares[source] >= FAINTEST_SHARE:
+                self.beam(head, lower.back(source), source, when, 0.6)
 
     def most_read(self, floor: Floor, when: Span) -> list[int]:
         """In place of a floor: the slots with the largest shares, wherever they stand, and their beams."""

@@ -17,7 +17,7 @@ from breach.window.session import Session
 from breach.window.training.pacer import Learner, Pacer
 
 PACE = 110  # steps a second: the X forms in about ten seconds
-READER_PACE = 20  # its map sorts itself in about as long
+READER_PACE = 12  # its map does most of its sorting in the first sixty steps
 READER_CHECKS = 6
 READER = "reader"
 Draw = Callable[[Canvas], None]
