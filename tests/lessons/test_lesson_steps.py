@@ -19,8 +19,8 @@ from breach.render.fonts import measure, rasterise
 from breach.scene.frame import Viewport, frame
 from breach.scene.theme import THEMES, theme_named
 from breach.scene.view import Choice, Style
-from reader.kit import with_reader
 from helpers import REPOSITORY, layout_faults, show_of, strings
+from reader.kit import with_reader
 
 SLIDE = Viewport(1920, 1080, measure)
 

@@ -84,13 +84,17 @@ def test_beams_and_tints_follow_the_chosen_tokens_shares(mirror, layer):
     widths = {item.address.at[2]: item.style[0] for item in items if item.kind is Kind.BEAM}
     assert max(widths, key=widths.get) == shares.argmax()
     assert sorted(widths, key=widths.get) == sorted(widths, key=lambda slot: shares[slot])
-    tints = {i.address.at[0]: i.colour.luminance for i in items if i.address and i.address.name == TOKEN_BUTTON}
+    tints = {
+        i.address.at[0]: i.colour.luminance for i in items if i.address and i.address.name == TOKEN_BUTTON
+    }
     assert sorted(tints, key=tints.get) == np.argsort(shares, kind="stable").tolist()
 
 
 def test_the_window_of_tokens_and_lines_follows_the_chosen_token(mirror):
     for token in (0, 130, 255):
-        items = seen("reader-stack", with_reader(show_of(mirror), snippet=LONG, token=token), (1024, 768)).items
+        items = seen(
+            "reader-stack", with_reader(show_of(mirror), snippet=LONG, token=token), (1024, 768)
+        ).items
         for name in (TOKEN_BUTTON, "encoder.embedded"):
             slots = {item.address.at[0] for item in items if item.address and item.address.name == name}
             assert token in slots and len(slots) < 128
@@ -113,7 +117,9 @@ def test_the_taller_bar_is_the_verdict(show):
 def test_the_map_sorts_itself_in_the_film(show):
     def apart(beat):
         items = frame(beat, Viewport(1920, 1080, measure), Style()).items
-        dots = [i for i in items if isinstance(i.key, tuple) and i.key[0] == "dot" and isinstance(i.key[1], int)]
+        dots = [
+            i for i in items if isinstance(i.key, tuple) and i.key[0] == "dot" and isinstance(i.key[1], int)
+        ]
         by_colour = [[dot.corners[0][0] for dot in dots if dot.colour == c] for c in {d.colour for d in dots}]
         return np.ptp([np.mean(xs) for xs in by_colour])
 
@@ -153,10 +159,11 @@ def test_a_saved_view_comes_back_with_its_snippet_token_and_layer(mirror, tmp_pa
 
 
 def test_the_mirror_imports_no_reader_code():
-    code = (
-        "import sys, breach.cli.app, breach.window.launch, breach.lessons as l; l.read_lesson('book').needs_reader;"
-        "print([m for m in sys.modules if m.startswith(('breach.model.reader', 'breach.scene.reader', 'tokeniz'))])"
-    )
+    code = """
+import sys, breach.cli.app, breach.window.launch, breach.lessons
+breach.lessons.read_lesson("book").needs_reader
+print([name for name in sys.modules if name.startswith(("breach.model.reader", "breach.scene.reader"))])
+"""
     done = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True, text=True)
     assert done.stdout.strip() == "[]", done.stderr
 

@@ -122,7 +122,9 @@ def test_a_talk_waits_for_the_reader_trains_live_and_takes_a_snippet(window, off
         presenter.stop()
 
 
-def test_a_classifiers_weights_open_as_the_reader(window, small, tokenizer_folder, tmp_path, monkeypatch, qtbot):
+def test_a_classifiers_weights_open_as_the_reader(
+    window, small, tokenizer_folder, tmp_path, monkeypatch, qtbot
+):
     monkeypatch.setenv("BREACH_TOKENIZER", str(tokenizer_folder))
     small.save(tmp_path / "mine.safetensors")
     mirror = window.session.model

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 
 import numpy as np
 import pytest
@@ -13,10 +13,12 @@ from breach.model.model import Model
 from breach.model.spec import Spec
 from breach.scene.inspection.formula import figure
 from breach.scene.inspection.names import name_of
+from breach.scene.inspection.reader import reader_numbers
 from breach.scene.inspection.stack_formulas import formula_of
 from breach.scene.inspection.writer import numbers_of
 from breach.scene.items import Address
 from helpers import show_of
+from reader.kit import GLUED, tiny_reader, with_reader
 
 SIGNS = {"×": "*", "−": "-", "÷": "/", "√": "sqrt", "²": "**2", "^": "**"}
 FUNCTIONS = {
@@ -99,20 +101,18 @@ def test_the_steps_behind_an_early_stop_add_up_too(mirror):
         check(numbers, address, float(numbers.array(name)[address.at]))
 
 
-def test_a_stack_with_gelu_and_learned_positions_has_formulas_for_them(mirror):
-    numbers = numbers_of(show_of(mirror))
-    side = numbers.sides["encoder"]
-    reader = replace(
-        numbers,
-        sides={"encoder": replace(side, activation="gelu", position_table="places")},
-        tensors={**numbers.tensors, "places": side.stack.positions},
-        extras={},
-    )
-    wide = side.stack.layers[0].feed_forward.wide[1, 3]
-    gelu = formula_of(reader, Address("encoder.layers.0.feed_forward.active", (1, 3)))
-    assert evaluated(gelu.text) == pytest.approx(wide * FUNCTIONS["bell_below"](wide), abs=1e-3)
-    (term,) = check(reader, Address("encoder.positions", (2, 5)), float(side.stack.positions[2, 5])).terms
-    assert name_of(reader, term.address).what == "Position table: slot 2, number 5"
+@pytest.mark.parametrize("heads", [1, 2])
+def test_the_readers_formulas_evaluate_to_its_values_too(mirror, heads):
+    read = with_reader(show_of(mirror), tiny_reader(heads, layers=2), snippet=GLUED).read
+    numbers, random = reader_numbers(read), np.random.default_rng(1)
+    ends = [(name, getattr(read.reading, name)) for name in ("mean", "logits", "probs")]
+    for name, array in [*arrays_in(read.reading.encoder, "encoder"), *ends]:
+        for _ in range(8):
+            address = Address(name, tuple(random.integers(array.shape).tolist()))
+            formula = check(numbers, address, float(array[address.at]))
+            assert all(all(name_of(numbers, term.address)) for term in formula.terms[:4])
+    (term,) = formula_of(numbers, Address("encoder.positions", (2, 5))).terms
+    assert name_of(numbers, term.address).what == "Position table: slot 2, number 5"
 
 
 def test_terms_lead_from_a_bar_to_every_table_of_weights(mirror):

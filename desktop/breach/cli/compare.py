@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from breach.cli.classify import Data
-from breach.cli.progress import progress_bars
-from breach.cli.viewing import TokenizerFolder
 from breach.cli.options import Json
+from breach.cli.progress import progress_bars
 from breach.cli.train import check_destination, say
+from breach.cli.viewing import TokenizerFolder
 from breach.errors import InputError
 from breach.model.spec import check_range
 from breach.render.application import start_qt

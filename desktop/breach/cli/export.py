@@ -45,7 +45,8 @@ def export(
         str | None, Option("--to", metavar="BEAT", help="The last beat, by name or number.")
     ] = None,
     lesson: Annotated[
-        str | None, Option(metavar="FILE", help="A lesson file, or book, 15, 50 or reader, instead of the run.")
+        str | None,
+        Option(metavar="FILE", help="A lesson file, or book, 15, 50 or reader, instead of the run."),
     ] = None,
     chapter: Annotated[
         int | None, Option(metavar="N", help="One chapter of the lesson; by default, of the book.")
@@ -84,7 +85,9 @@ def export(
     if taught and training:
         raise InputError("--training films a run, and cannot go with a lesson or a handout. Choose one.")
     reader = bool(taught and taught.needs_reader) or (at or "").startswith(tuple(PREFIX + n for n in DRAWN))
-    show = viewing.show(Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion), reader)
+    show = viewing.show(
+        Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion), reader
+    )
     if taught and handout:
         _write_handout(Path(output), taught, show)
         return

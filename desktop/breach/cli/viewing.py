@@ -53,14 +53,15 @@ class Viewing:
             if self.token is not None:
                 raise InputError("--token chooses in a snippet. Add --snippet FILE.")
             return self._mirror(usual)
+        plain = replace(self, layer=None, head=None)
         if self.snippet is None:
-            return self._with_reader(self._mirror(usual), None)
+            return self._with_reader(plain._mirror(usual), None)
         if self.codes or self.experiments:
             raise InputError("--snippet is for the reader, and codes and experiments are for the mirror.")
         from breach.model.reader.snippets import read_snippet
 
         snippet = read_snippet(sys.stdin.buffer if str(self.snippet) == "-" else self.snippet)
-        mirror = replace(self, weights=None, layer=None, head=None)._mirror(usual)
+        mirror = replace(plain, weights=None)._mirror(usual)
         return self._with_reader(replace(mirror, view=mirror.view.with_snippet(snippet)), self.weights)
 
     def _with_reader(self, show: "Show", weights: Path | None) -> "Show":

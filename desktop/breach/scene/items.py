@@ -17,6 +17,8 @@ Span = tuple[float, float]
 
 # Deck items are painted in order of height, and these come after them all.
 ABOVE_DECK, OVERLAY, LABELS = 50.0, 100.0, 200.0
+# The name in the address of a token that can be clicked, which stands for no number.
+TOKEN_BUTTON = "token-button"
 
 
 class Kind(IntEnum):

@@ -1,12 +1,15 @@
 """The view settings: one immutable value, changed by named actions."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from breach.errors import InputError
 from breach.model.experiments import ATTENTIONS, NO_EXPERIMENTS, TITLES, AttentionName, Experiments, depth
 from breach.model.spec import Spec
 from breach.scene.camera import Orbit
+
+if TYPE_CHECKING:
+    from breach.model.reader.spec import ReaderSpec
 
 BLOCK_NAMES = {block: title.capitalize() for block, title in TITLES.items()}
 EXAMPLE_ROW = ("1C", "55", "7A", "BD", "E9", "FF")
@@ -18,6 +21,11 @@ class Choice(NamedTuple):
 
     layer: int | None = None
     head: int | None = None
+
+    def check(self, layers: int, heads: int, where: str) -> None:
+        for name, index, count in (("layer", self.layer, layers), ("head", self.head, heads)):
+            if index is not None and not 0 <= index < count:
+                raise InputError(f"There is no {name} {index + 1} in {where}. Choose 1 to {count}.")
 
 
 @dataclass(frozen=True)
@@ -39,23 +47,26 @@ class View:
     experiments: Experiments = NO_EXPERIMENTS
     scores: bool = False  # bars and grids show raw scores, not shares
     style: Style = field(default_factory=Style)
+    # For the reader. None is its first example, and the most telling token.
+    snippet: str | None = None
+    token: int | None = None
+    reader_choice: Choice = field(default_factory=Choice)
 
     def choice(self, block: AttentionName) -> Choice:
         return self.choices[ATTENTIONS.index(block)]
 
     def choosing(self, block: AttentionName, choice: Choice, spec: Spec) -> "View":
-        for name, index, count in (
-            ("layer", choice.layer, depth(spec, block)),
-            ("head", choice.head, spec.heads),
-        ):
-            if index is not None and not 0 <= index < count:
-                where = TITLES[block]
-                raise InputError(
-                    f"There is no {name} {index + 1} in this model's {where}. Choose 1 to {count}."
-                )
+        choice.check(depth(spec, block), spec.heads, f"this model's {TITLES[block]}")
         return replace(
             self, choices=tuple(choice if each == block else self.choice(each) for each in ATTENTIONS)
         )
+
+    def choosing_in_reader(self, choice: Choice, spec: "ReaderSpec") -> "View":
+        choice.check(spec.encoder_layers, spec.heads, "the reader")
+        return replace(self, reader_choice=choice)
+
+    def with_snippet(self, snippet: str) -> "View":
+        return self if snippet == self.snippet else replace(self, snippet=snippet, token=None)
 
     def with_row(self, row: tuple[str, ...]) -> "View":
         """Experiments on slots that the new row lacks are dropped."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from breach.scene.camera import Orbit
 from breach.scene.grid import HEAD_BUTTON
-from breach.scene.items import Address
+from breach.scene.items import TOKEN_BUTTON, Address
 from breach.scene.picking import pick
 from breach.window.frame_view import FrameView
 from breach.window.session import Session
@@ -81,6 +81,8 @@ class DeckView(FrameView):
             address = self._last_click = self.address_at(event.position())
             if address and address.name == HEAD_BUTTON:
                 self._session.choose(head=address.at[0])
+            elif address and address.name == TOKEN_BUTTON:
+                self._session.choose_token(address.at[0])
             else:
                 self.clicked.emit(address)
 
@@ -88,7 +90,7 @@ class DeckView(FrameView):
         """The first click may have opened the side panel, and so moved the deck under the pointer."""
         if self._last_click is None:
             self._session.restyle(orbit=Orbit())
-        elif self._last_click.name != HEAD_BUTTON:
+        elif self._last_click.name not in (HEAD_BUTTON, TOKEN_BUTTON):
             self.double_clicked.emit(self._last_click)
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from breach.errors import InputError
-from breach.model.experiments import Experiments, HeadId
+from breach.model.experiments import Experiments, HeadId, depth
 from breach.model.model import Model
 from breach.model.rows import format_row, parse_row, random_row
 from breach.scene.beats.empty import empty_deck
+from breach.scene.beats.reading import ReaderBeat
 from breach.scene.exhibit import Exhibit, Run
 from breach.scene.frame import Frame, Viewport
 from breach.scene.inspection.spotlight import Spotlight, lit
 from breach.scene.show import Show
 from breach.scene.theme import theme_named
-from breach.scene.timeline import Timeline, whole_run
+from breach.scene.timeline import Timeline, reader_run, whole_run
 from breach.scene.view import Choice, View, example_row
 from breach.window.player import Player
+
+if TYPE_CHECKING:
+    from breach.scene.reader.subject import ReaderExhibit
 
 # Lays out the beats for a show: the whole run, or a lesson.
 Program = Callable[[Show], Timeline]
@@ -31,13 +36,14 @@ class Session(QObject):
     relit = Signal()  # the spotlight
     refused = Signal(str)  # an action that changed nothing, and why
     told = Signal(str)  # news for the status line
+    reader_wanted = Signal(object)  # what to call once `use_reader` has been
 
     def __init__(self, show: Show) -> None:
         super().__init__()
         self.show = show
         self.view = show.view
-        self.program: Program = whole_run
-        self.player = Player(whole_run(self.show), self)
+        self.program: Program = reader_run if show.view.snippet else whole_run
+        self.player = Player(self.program(self.show), self)
         self.spotlight: Spotlight | None = None
         self.earlier_experiments: list[Experiments] = []
         self._drawn: tuple[object, Frame] | None = None
@@ -81,6 +87,8 @@ class Session(QObject):
             return False
         self._undone = [*self._undone[-MOST_UNDOS:], before]
         self._redone.clear()
+        if self.program is reader_run:  # a row is for the mirror
+            self.follow(whole_run)
         return True
 
     def enter_row(self, text: str) -> bool:
@@ -113,23 +121,81 @@ class Session(QObject):
         order = [*range(now, len(beats)), *reversed(range(now))]
         return next(((index, head) for index in order if (head := beats[index].head)), None)
 
+    def choosable(self, index: int, head: HeadId) -> tuple[int, int, Choice]:
+        """For what `head_in_view` found: how many layers and heads there are, and the user's choice."""
+        if isinstance(self.player.timeline.beats[index], ReaderBeat):
+            spec = self.show.read.reader.spec
+            return spec.encoder_layers, spec.heads, self.view.reader_choice
+        return depth(self.model.spec, head.attention), self.model.spec.heads, self.view.choice(head.attention)
+
     def choose(self, layer: int | None = None, head: int | None = None) -> None:
         """Changes one of the two. With neither, the most telling head is shown again."""
         if not (found := self.head_in_view()):
             return
         index, shown = found
-        choice = (
-            Choice(layer, self.view.choice(shown.attention).head)
-            if head is None
-            else Choice(shown.layer, head)
-        )
+        layers, heads, before = self.choosable(index, shown)
+        choice = Choice(shown.layer, head % heads) if head is not None else Choice()
+        choice = Choice(layer % layers, before.head) if layer is not None else choice
         if index != self.player.index:
             self.player.show_beat(index)
-        self.apply(
-            self.view.choosing(
-                shown.attention, Choice() if layer is head is None else choice, self.model.spec
-            )
-        )
+        if self.on_reader:
+            self.apply(replace(self.view, reader_choice=choice))
+        else:
+            self.apply(self.view.choosing(shown.attention, choice, self.model.spec))
+
+    # The reader
+
+    @property
+    def has_reader(self) -> bool:
+        return self.show.exhibit.reader is not None
+
+    @property
+    def on_reader(self) -> bool:
+        """Whether the beat on the deck is about the reader."""
+        return isinstance(self.player.beat, ReaderBeat)
+
+    def awaits_reader(self, then: Callable[[], object]) -> bool:
+        """If there is none yet, one is fetched. `then` is called when it comes, and not if it never does."""
+        if self.has_reader:
+            return False
+        self.reader_wanted.emit(then)
+        return True
+
+    def use_reader(self, reader: "ReaderExhibit") -> bool:
+        view = self.view if self.view.row else self.view.with_row(self.show.view.row)
+        return self.apply(view, replace(self.show.exhibit, reader=reader))
+
+    def read_snippet(self, text: str, stay: bool = False) -> bool:
+        """With `stay`, the deck keeps to its beats, whatever they show."""
+        from breach.model.reader.snippets import tidy
+
+        try:
+            snippet = tidy(text)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        if self.awaits_reader(lambda: self.read_snippet(snippet, stay)):
+            return True
+        if not self.apply(self.view.with_snippet(snippet)):
+            return False
+        if not stay:
+            self.show_reader()
+        return True
+
+    def show_reader(self) -> None:
+        """Plays the reader's run, unless the reader is on the deck already."""
+        if not self.on_reader:
+            self.follow(reader_run)
+            self.player.replay()
+
+    def choose_token(self, slot: int) -> None:
+        if self.apply(replace(self.view, token=slot)) and not self.on_reader:
+            self.follow(reader_run)
+        self.player.show_beat(self.player.index)
+
+    def step_token(self, by: int) -> None:
+        if self.on_reader:
+            self.choose_token((self.show.read.slot + by) % len(self.show.read.names))
 
     # Experiments
 
@@ -166,7 +232,9 @@ class Session(QObject):
         view, spec = self.view, model.spec
         if spec != self.model.spec:
             row = view.row if spec.tokens == self.model.spec.tokens else ()
-            view = View(row or example_row(spec), scores=view.scores, style=view.style)
+            view = replace(
+                view, row=row or example_row(spec), choices=View.choices, experiments=Experiments()
+            )
             self.earlier_experiments = []
         if spec.tokens != self.model.spec.tokens:
             self._undone, self._redone = [], []

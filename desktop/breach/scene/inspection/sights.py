@@ -18,7 +18,37 @@ class Sight(NamedTuple):
     head: int | None = None
 
 
+# The reader's beat for each of the encoder's, and for each array outside its stack.
+READERS = {
+    "unfold-encoder": "reader-block",
+    "unfold-encoder-attention": "reader-attention",
+    "unfold-encoder-feed-forward": "reader-feed-forward",
+    "unfold-encoder-input": "reader-input",
+    "unfold-memory": "reader-norm",
+    "mean": "reader-mean",
+    "logits": "reader-scores",
+    "probs": "reader-verdict",
+}
+
+
 def sight_of(numbers: Numbers, address: Address) -> Sight:
+    return _sight_of(numbers, address) if "decoder" in numbers.sides else _in_the_reader(numbers, address)
+
+
+def _in_the_reader(numbers: Numbers, address: Address) -> Sight:
+    side, tensor = numbers.sides["encoder"], address.name.removeprefix(TENSORS)
+    if address.name in numbers.extras or tensor.startswith("verdict."):
+        return Sight("reader", READERS.get(address.name, "reader-scores"))
+    if tensor in (side.table, side.position_table):
+        row, ids = address.at[0] // side.stack.embedded.shape[1], side.stack.ids
+        return Sight(
+            "reader", "reader-input", ids.index(row) if tensor == side.table and row in ids else None
+        )
+    sight = _sight_of(numbers, address)
+    return sight._replace(side="reader", beat=READERS[sight.beat])
+
+
+def _sight_of(numbers: Numbers, address: Address) -> Sight:
     name, at = address.name, address.at
     if name.startswith(TENSORS):
         if found := numbers.made_by(name, at[0]):

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from breach.scene.frame import Frame
 from breach.scene.grid import HEAD_BUTTON
-from breach.scene.items import Address
+from breach.scene.items import TOKEN_BUTTON, Address
 from breach.scene.picking import FAINTEST
 
 Stride = Literal["cell", "row", "tile", "part"]
@@ -43,7 +43,7 @@ def stops_of(frame: Frame) -> list[Stop]:
     stops = {
         Stop(item.address, None if item.values is None else item.values.shape): None
         for item, opacity in zip(frame.items, frame.opacity, strict=True)
-        if item.address and item.address.name != HEAD_BUTTON and opacity > FAINTEST
+        if item.address and item.address.name not in (HEAD_BUTTON, TOKEN_BUTTON) and opacity > FAINTEST
     }
     names = list(dict.fromkeys(stop.address.name for stop in stops))
     return sorted(stops, key=lambda stop: (names.index(stop.address.name), stop.address))

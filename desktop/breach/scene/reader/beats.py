@@ -25,7 +25,7 @@ from breach.scene.theme import ink_on
 from breach.scene.unfolding import plans
 from breach.scene.unfolding.plans import Plan
 from breach.scene.unfolding.tower import Tower
-from breach.scene.words import counted, percent, signed, spoken_percent
+from breach.scene.words import counted, signed, spoken_percent
 
 
 def _quoted(read: Read, slot: int) -> str:
@@ -113,7 +113,9 @@ def floors(read: Read) -> ReaderBeat:
             start = 0.3 + 0.4 * layer / count
             stack.fan(read.head._replace(layer=layer), (start, start + 0.35))
 
-    return ReaderBeat(f"The tiles climb {counted(count, 'layer')}. In each, every token reads all.", draw, 1.9)
+    return ReaderBeat(
+        f"The tiles climb {counted(count, 'layer')}. In each, every token reads all.", draw, 1.9
+    )
 
 
 def beams(read: Read) -> ReaderBeat:

@@ -48,7 +48,8 @@ def _add_unfolding(parts: Parts, menu: QMenu, guide: Guide, inspector: Inspector
         """A folded floor opens into its layer, and anything else into its block."""
         if cell := inspector.cell(address):
             sight = sight_of(inspector.numbers, cell)
-            folded = not session.player.beat.name.startswith("unfold")
+            folded = not session.player.beat.name.startswith(("unfold", "reader-attention", "reader-feed"))
+            folded &= session.player.beat.name != "reader-block"
             if folded and sight.layer is not None and Part.of(cell.name).field == "added":
                 guide.unfold(sight.side, sight.layer, sight.slot)
             else:
@@ -58,6 +59,8 @@ def _add_unfolding(parts: Parts, menu: QMenu, guide: Guide, inspector: Inspector
     def toggle() -> None:
         if guide.is_aside:
             guide.come_back()
+        elif session.on_reader:
+            guide.unfold("reader", guide.show.read.head.layer)
         elif (found := session.head_in_view()) and found[1].attention != "encoder":
             guide.unfold("decoder", found[1].layer)
         else:

@@ -12,7 +12,7 @@ from breach.lessons.staging import Stage
 from breach.model.experiments import AttentionName
 from breach.scene.beats import beat_named
 from breach.scene.camera import Orbit
-from breach.scene.inspection.sights import Sight
+from breach.scene.inspection.sights import READERS, Sight
 from breach.scene.show import Show
 from breach.scene.timeline import Timeline
 from breach.scene.view import Choice
@@ -21,6 +21,7 @@ from breach.window.session import Program, Session
 FOLDED = "deck"
 # These beats make a run of their own, whose numbers are not those of their Show.
 OWN_RUNS = {"twins", "guess", "loss", "gradient", "nudge", "untrained", "training", "training-unmasked"}
+OWN_RUNS |= {"reader-training"}
 # The beats that the arrow keys step through once a layer of each stack is unfolded.
 TOURS = {
     "encoder": ("encoder", "encoder-attention", "encoder-feed-forward", "encoder-input", "memory"),
@@ -44,9 +45,13 @@ class Aside:
     def staged(self, show: Show) -> Show:
         mine, view = self.users, show.view
         same = show.exhibit.model is mine.exhibit.model and view.row == mine.view.row
+        same &= show.exhibit.reader is mine.exhibit.reader and view.snippet == mine.view.snippet
         if self.borrowed is mine or not same or view.experiments != mine.view.experiments:
             return show
-        return Show(self.borrowed.exhibit, replace(self.borrowed.view, choices=view.choices))
+        looking = replace(
+            self.borrowed.view, choices=view.choices, token=view.token, reader_choice=view.reader_choice
+        )
+        return Show(self.borrowed.exhibit, looking)
 
     def __call__(self, show: Show) -> Timeline:
         staged = self.staged(show)
@@ -59,6 +64,8 @@ class Place(NamedTuple):
     choices: tuple[Choice, ...]
     orbit: Orbit
     spec: object  # the choices hold for this model only
+    token: int | None
+    reader_choice: Choice
 
 
 class Guide(QObject):
@@ -89,14 +96,14 @@ class Guide(QObject):
     @property
     def place(self) -> Place:
         session, view = self._session, self._session.view
-        return Place(
-            session.program, session.player.index, view.choices, view.style.orbit, session.model.spec
-        )
+        looking = view.choices, view.style.orbit, session.model.spec, view.token, view.reader_choice
+        return Place(session.program, session.player.index, *looking)
 
     def go_to(self, place: Place) -> None:
         session = self._session
         if place.spec == session.model.spec:
             session.view = replace(session.view, choices=place.choices)
+        session.view = replace(session.view, token=place.token, reader_choice=place.reader_choice)
         session.restyle(orbit=place.orbit)
         session.follow(place.program, place.beat)
 
@@ -106,13 +113,16 @@ class Guide(QObject):
             self._session.told.emit("")
 
     def unfold(self, side: str, layer: int, slot: int | None = None) -> None:
-        self.visit(Sight(side, f"unfold-{side}", slot, layer))
+        self.visit(Sight(side, "reader-block" if side == "reader" else f"unfold-{side}", slot, layer))
         self._session.player.play_beat(self._session.player.index)
 
     def visit(self, sight: Sight) -> None:
         session, home = self._session, self.place
         if not self.is_aside:
             self._home = home
+        if sight.side == "reader":
+            self._visit_reader(sight, home)
+            return
         tour = [f"unfold-{name}" for name in TOURS[sight.side]]
         names = tour if sight.beat in tour else [sight.beat]
         numbered = [name if sight.slot is None else f"{name}-{sight.slot}" for name in names]
@@ -124,6 +134,15 @@ class Guide(QObject):
         beat = 1 + names.index(sight.beat)
         self.go_to(home._replace(program=aside, beat=beat, choices=view.choices, orbit=Orbit()))
         session.told.emit(WAY_ROUND if sight.beat in tour else "")
+
+    def _visit_reader(self, sight: Sight, home: Place) -> None:
+        """Its beats follow the chosen token, so a slot is chosen and not named."""
+        names, read = ("reader-stack", *READERS.values()), self.show.read
+        choice = read.view.reader_choice if sight.layer is None else Choice(sight.layer, sight.head)
+        token = read.slot if sight.slot is None else sight.slot
+        aside, beat = Aside(names, self._session.show, self.show), names.index(sight.beat)
+        self.go_to(home._replace(program=aside, beat=beat, orbit=Orbit(), token=token, reader_choice=choice))
+        self._session.told.emit(WAY_ROUND)
 
     def _keep_to_one_layer(self) -> None:
         """A decoder layer has two attentions, and the layer buttons choose for only one of them."""

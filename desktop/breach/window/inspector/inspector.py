@@ -9,7 +9,7 @@ from breach.scene.frame import Frame, Viewport
 from breach.scene.inspection.formula import Formula
 from breach.scene.inspection.names import name_of
 from breach.scene.inspection.numbers import Name, Numbers
-from breach.scene.inspection.sights import Sight, sight_of
+from breach.scene.inspection.sights import sight_of
 from breach.scene.inspection.spotlight import Spotlight, shows
 from breach.scene.inspection.stack_formulas import formula_of
 from breach.scene.inspection.walking import Stride, walk
@@ -47,6 +47,10 @@ class Inspector(QObject):
 
     @property
     def numbers(self) -> Numbers:
+        if self._session.on_reader:
+            from breach.scene.inspection.reader import reader_numbers
+
+            return reader_numbers(self._guide.show.read)
         return numbers_of(self._guide.show)
 
     def cell(self, address: Address | None) -> Address | None:
@@ -84,8 +88,8 @@ class Inspector(QObject):
 
     def start_from_a_bar(self) -> None:
         if self._session.view.row and not self._guide.is_inspectable:
-            self._guide.visit(Sight("decoder", "unfold-output", 0))
-        self.choose(Address("probs", (0,)))
+            self._guide.visit(sight_of(self.numbers, Address("probs", (0,))))
+        self.choose(Address("probs", () if self._session.on_reader else (0,)))
         self.reveal()
 
     def reveal(self) -> None:

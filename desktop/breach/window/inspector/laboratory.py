@@ -64,7 +64,9 @@ class Laboratory(QObject):
         self._session.experiment(NO_EXPERIMENTS)
 
     def toggle_head_in_view(self) -> None:
-        if found := self._session.head_in_view():
+        if self._session.on_reader:
+            self._session.refused.emit("Experiments are made on the mirror, and the reader is on the deck.")
+        elif found := self._session.head_in_view():
             head = found[1]
             self._session.choose(head=head.head)  # or the deck would turn to a head that is still on
             self._session.experiment(self.now.toggle_heads(head))

@@ -45,7 +45,7 @@ class Clicker(QObject):
         self._plain: dict[int, Callable[[], object]] = {
             **dict.fromkeys((Key.Key_Right, Key.Key_Down, Key.Key_Space), forward),
             **dict.fromkeys((Key.Key_Left, Key.Key_Up, Key.Key_Backspace), back),
-            **dict.fromkeys((Key.Key_Return, Key.Key_Enter), stage.ask_for_row),
+            **dict.fromkeys((Key.Key_Return, Key.Key_Enter), stage.ask_for_input),
             **dict.fromkeys((Key.Key_Question, Key.Key_F1), stage.list_keys),
             Key.Key_Period: stage.toggle_blank,
             Key.Key_B: self._blank_or_begin_code,
@@ -55,6 +55,8 @@ class Clicker(QObject):
             Key.Key_T: lambda: session.restyle(theme=THEMES[1 - THEMES.index(session.view.style.theme)]),
             Key.Key_R: session.randomise_row,
             Key.Key_Z: session.undo,
+            Key.Key_Left: partial(session.step_token, -1),
+            Key.Key_Right: partial(session.step_token, 1),
             Key.Key_0: lambda: session.restyle(orbit=Orbit()),
             **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self._resize_text, 1)),
             Key.Key_Minus: partial(self._resize_text, -1),
@@ -82,8 +84,8 @@ class Clicker(QObject):
             for code in self._session.model.spec.codes
             if text.isalnum()
         ):
-            return partial(self._stage.ask_for_row, f"B{text}")
-        return self._plain.get(key) or (partial(self._stage.ask_for_row, text) if text.isalnum() else None)
+            return partial(self._stage.ask_for_input, f"B{text}")
+        return self._plain.get(key) or (partial(self._stage.ask_for_input, text) if text.isalnum() else None)
 
     def _step(self, step: Callable[[], None]) -> None:
         """A press on a blank screen only brings the picture back."""

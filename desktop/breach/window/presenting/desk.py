@@ -18,7 +18,7 @@ from breach.window.presenting.stage import Stage
 from breach.window.session import Session
 from breach.window.widgets import named, plain_label
 
-HINT = "Page Down: next     . or B: blank     Enter: a row     Tab: chapters     F2: swap screens     ?: keys"
+HINT = "Page Down: next     . or B: blank     Enter: input     Tab: chapters     F2: swap screens     ?: keys"
 
 
 class Desk(QWidget):

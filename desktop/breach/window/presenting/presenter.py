@@ -46,6 +46,8 @@ class Presenter(QObject):
         if lesson is None and bookmark.following:
             lesson, press = bookmark.lesson, bookmark.press
         lesson = lesson or self.last_lesson()
+        if lesson.needs_reader and self._session.awaits_reader(lambda: self.start(lesson, press)):
+            return
         bookmark.open(lesson, self._last_press(lesson) if press is None else press)
         self._session.restyle(orbit=Orbit())
         self._began = self._began or time.monotonic()

@@ -18,7 +18,8 @@ KEYS = {
     "Page Down, →, Space": "next",
     "Page Up, ←": "back",
     ". or B": "blank the screen",
-    "Enter": "take a row from the room",
+    "Enter": "take a row, or a snippet, from the room",
+    "Ctrl+←, Ctrl+→": "the reader’s token",
     "Tab": "go to a chapter",
     "F2": "swap the two screens",
     "Ctrl+R": "a random row",
@@ -72,7 +73,24 @@ class Stage(QWidget):
         self._black.raise_()
         self.covering_changed.emit()
 
-    def ask_for_row(self, typed: str = "") -> None:
+    def ask_for_input(self, typed: str = "") -> None:
+        """A page of source counts as the reader's if its lesson is."""
+        lesson = self._bookmark.lesson
+        if self._session.on_reader or (
+            lesson.needs_reader and not lesson.presses[self._bookmark.press].shows
+        ):
+            self._ask_for_snippet()
+        else:
+            self._ask_for_row(typed)
+
+    def _ask_for_snippet(self) -> None:
+        from breach.window.reader.picker import SnippetPicker
+
+        hint = plain_label("The examples are model-labelled.", "muted", wraps=True)
+        self._session.refused.connect(hint.setText)
+        self._put_up("A snippet, then Enter", SnippetPicker(self._session, self.reveal), hint, height=0.94)
+
+    def _ask_for_row(self, typed: str) -> None:
         spec = self._session.model.spec
         field = named(QLineEdit(typed or self._session.row_text), "The row")
         hint = plain_label(" ".join(spec.codes[:24]) + " …" * (len(spec.codes) > 24), "muted", wraps=True)

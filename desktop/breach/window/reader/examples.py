@@ -13,6 +13,8 @@ def listed_examples() -> dict[str, Example]:
         number = int(example.pair.split()[-1])
         pair = example.pair.replace(LEARN, "learned").capitalize()
         topic, language = example.topic or "", LANGUAGES.get(example.language or "")
-        title = f"{pair}{'ab'[(example.answer + number // 2 + 1) % 2]}: {TOPICS.get(topic, topic)}, {language}"
+        title = (
+            f"{pair}{'ab'[(example.answer + number // 2 + 1) % 2]}: {TOPICS.get(topic, topic)}, {language}"
+        )
         listed[(example.part == LEARN, example.part, number, title)] = example
     return {key[-1]: listed[key] for key in sorted(listed)}

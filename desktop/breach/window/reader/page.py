@@ -135,5 +135,7 @@ class ReaderPage(QScrollArea):
             return
         history = progress.history
         check = [check for check in history.checks if check.step <= progress.step][-1]
-        self.status.setText(f"Step {progress.step:,} of {progress.steps:,}: {check.accuracy:.0%} of the exam.")
+        self.status.setText(
+            f"Step {progress.step:,} of {progress.steps:,}: {check.accuracy:.0%} of the exam."
+        )
         self.plots.show_history(history, progress.steps, progress.step, False)

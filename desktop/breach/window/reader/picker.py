@@ -19,7 +19,9 @@ class SnippetPicker(QListWidget):
         self._codes = [example.code for example in listed.values()]
         self.setAccessibleName("Snippets")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.addItems([PASTE, *(f"{title}:  {' '.join(each.code.split())}" for title, each in listed.items())])
+        self.addItems(
+            [PASTE, *(f"{title}:  {' '.join(each.code.split())}" for title, each in listed.items())]
+        )
         now = session.show.read.reading.tokens.snippet
         self.setCurrentRow(self._codes.index(now) + 1 if now in self._codes else 0)
         for signal in (self.itemActivated, self.itemClicked):

@@ -37,7 +37,9 @@ class ModelFiles(QObject):
         parts.menus.add("Model", "&Open a model…", self._ask_to_open, "Ctrl+O")
         self._recent_menu = parts.menus["Model"].addMenu("Open r&ecent")
         self._recent_menu.aboutToShow.connect(self._list_recent)
-        parts.menus.add("Model", "&Save this model…", lambda: self._ask_to_save(parts.session.on_reader), "Ctrl+S")
+        parts.menus.add(
+            "Model", "&Save this model…", lambda: self._ask_to_save(parts.session.on_reader), "Ctrl+S"
+        )
         parts.menus.add("Model", "&Back to the shipped model", partial(self.open, None))
 
     @property

@@ -42,7 +42,9 @@ class Plots(QWidget):
 
     def wear(self, theme: Theme) -> None:
         self._view.setBackground(theme.panel.hex)
-        for plot, title, curve, mark in zip(self._plots, self._titles, self._curves, self._marks, strict=True):
+        for plot, title, curve, mark in zip(
+            self._plots, self._titles, self._curves, self._marks, strict=True
+        ):
             plot.setTitle(title, color=theme.text.hex, size="11pt", justify="left")
             plot.titleLabel.setMaximumHeight(22)
             plot.layout.setRowFixedHeight(0, 22)
