@@ -24,7 +24,9 @@ EXPORTS = {
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, flags in EXPORTS.items():
-        subprocess.run([sys.executable, "-m", "breach", "export", "-o", folder / name, *flags.split()], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "breach", "export", "-o", folder / name, *flags.split()], check=True
+        )
 
     application = start_qt(window=True)
     from breach.window.launch import open_window

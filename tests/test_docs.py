@@ -11,7 +11,11 @@ from breach.window import launch
 from helpers import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-EXAMPLES = [line for page in PAGES for line in re.findall(r"^\$ (breach\b.*?)\s*(?:#.*)?$", page.read_text("utf-8"), re.MULTILINE)]
+EXAMPLES = [
+    line
+    for page in PAGES
+    for line in re.findall(r"^\$ (breach\b.*?)\s*(?:#.*)?$", page.read_text("utf-8"), re.MULTILINE)
+]
 
 
 @pytest.mark.parametrize("line", EXAMPLES)
@@ -30,7 +34,9 @@ def test_an_example_runs(line, qapp, tmp_path, monkeypatch):
         arguments += ["--size", "160x90", "--fps", "1", "--steps", "40"]
     result = CliRunner().invoke(app, arguments, catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    assert arguments[:1] != ["export"] or list(tmp_path.glob(arguments[arguments.index("-o") + 1].replace(".", "*.")))
+    assert arguments[:1] != ["export"] or list(
+        tmp_path.glob(arguments[arguments.index("-o") + 1].replace(".", "*."))
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -48,7 +48,7 @@ PRESETS = {
     "Slide picture": Preset(Format.PNG, "3840x2160"),
     "4:3 projector video": Preset(Format.MP4, "1440x1080"),
     "Blog picture": Preset(Format.PNG, "1400x900", text_scale=TEXT_SCALES[-1]),
-    "Blog GIF": Preset(Format.GIF, "700x450", 15, TEXT_SCALES[-1]),
+    "Blog GIF": Preset(Format.GIF, "700x450", 12, TEXT_SCALES[-1]),
     "Poster, 8K": Preset(Format.PNG, "7680x4320"),
 }
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from breach.model.experiments import StackName
 from breach.model.spec import EOS
 from breach.scene.bars import ALMOST_SURE, draw_bars, shown_tokens
 from breach.scene.beams import draw_fan, draw_stayed, ends_of
@@ -54,7 +55,12 @@ def a_slot_reads_the_memory(show: Show, slot: int | None) -> Beat:
         theme = canvas.theme
         draw_buffers(canvas, show, step, reading=best, writing=step)
         draw_grid(canvas, show, head, rows=step + 1, now=step, when=BEAMS_FORM, picked=False)
-        deck = Deck(canvas, show, written=step + 1, square_on=True)
+        count = len(show.codes)
+        windows: dict[StackName, range] = {
+            "encoder": slots_around(best, count),
+            "decoder": slots_around(step, max(count + 1, step + 1)),
+        }
+        deck = Deck(canvas, show, written=step + 1, square_on=True, windows=windows)
         size = facing(deck, head, step, step)
         asks = ends_of(deck, head)[1]
         deck.slot_numbers(asks, size + 18, step, above=True)

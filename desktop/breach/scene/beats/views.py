@@ -1,10 +1,10 @@
 """The standard views of the deck, which several beats share."""
 
-from breach.model.experiments import HeadId, StackName
+from breach.model.experiments import STACKS, HeadId, StackName
 from breach.scene.beams import draw_fan, ends_of
 from breach.scene.buffers import draw_buffers
 from breach.scene.canvas import LEFT, RIGHT, Canvas
-from breach.scene.deck import Deck, slots_around
+from breach.scene.deck import MOST_SLOTS, Deck, slots_around
 from breach.scene.floors import CELLS, FIRST_LAYER
 from breach.scene.grid import draw_grid
 from breach.scene.heads import shares_of
@@ -57,7 +57,8 @@ def one_slot_asks(canvas: Canvas, show: Show, head: HeadId, asker: int, written:
         draw_buffers(canvas, show, written - 1, writing=written - 1)
     draw_grid(canvas, show, head, rows=len(tokens), now=asker, when=BEAMS_FORM)
 
-    level, window = FIRST_LAYER + head.layer, slots_around(asker, len(tokens))
+    level, best = FIRST_LAYER + head.layer, int(shares.argmax())
+    window = slots_around((asker + best + 1) // 2, len(tokens), max(MOST_SLOTS, abs(asker - best) + 1))
     deck = Deck(
         canvas,
         show,
@@ -105,7 +106,7 @@ def facing(deck: Deck, head: HeadId, picked: int, now: int | None) -> float:
     memory, asks = ends_of(deck, head)
     canvas.look(yaw=0, pitch=47)
     deck.draw([memory, asks], dim=deck.decoder[: asks.level], ground=False)
-    size = deck.token_size([*show.codes, *show.writes], "decoder")
+    size = min(deck.token_size([*show.codes, *show.writes], side) for side in STACKS)
     colours = {step: theme.wrong for step in show.trace.wrong_steps if step < picked} | (
         {} if now is None else {now: theme.accent}
     )
