@@ -234,3 +234,15 @@ def test_contrast_is_enough_for_a_projector(name):
     for share in np.linspace(0, 1, 21):
         fill = share_colour(theme.plate, theme.beam, share)
         assert ink_on(fill).contrast(fill) >= 4.5
+
+
+@pytest.mark.parametrize("progress", [0.2, 0.4, 0.6])
+def test_tiles_stay_on_their_plate_while_it_glides(mirror, progress):
+    before, after = whole_run(show_of(mirror)).beats[-2:]
+    drawn = frame(after, SCREEN, Style(), progress, before)
+    places = {item.key: corners for item, corners in zip(drawn.items, drawn.corners, strict=True)}
+    origin, across, down = places[("encoder", 4), "top"]
+    for slot in range(6):
+        middle = places[Address("encoder.norm.out", (slot,))][1:].mean(axis=0)
+        u, v, w = np.linalg.solve(np.stack([across - origin, down - origin, origin], axis=1), middle)
+        assert 0 < u / w < 1 and v / w == pytest.approx(0.5, abs=0.05)

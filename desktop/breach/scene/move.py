@@ -100,7 +100,9 @@ def _paths(before: Picture, after: Picture) -> Iterator[tuple[Stand, Stand, Span
         end = item, item.corners, item.opacity
         if twins := earlier.get(item.identity):
             twin = twins.pop(0)
-            when = item.when if twin.corners == item.corners or item.birth else None
+            # What stays in its place keeps its own timing. What is carried along goes with the camera.
+            stays = twin.corners == item.corners or (item.birth is not None and twin.birth == item.birth)
+            when = item.when if stays else None
             yield (twin, twin.corners, twin.opacity), end, when or GLIDE
         else:
             yield (item, item.birth or item.corners, 0.0), end, item.when or ARRIVE
