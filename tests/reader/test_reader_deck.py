@@ -179,5 +179,5 @@ def test_export_draws_a_snippet_and_refuses_what_it_lacks(small, tokenizer_folde
     for token in (0, 9):
         assert export(f"{token}.png", "--at", "reader-beams", "--token", token, "--layer", 1).returncode == 0
     assert Image.open(tmp_path / "0.png").tobytes() != Image.open(tmp_path / "9.png").tobytes()
-    refused = export("no.png", "--token", 999)
+    refused = export("no.png", "--at", "reader-beams-999")
     assert refused.returncode == 2 and "no token 999" in refused.stderr

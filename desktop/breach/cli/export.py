@@ -75,6 +75,7 @@ def export(
     breach export -o lecture.mp4 --theme light --duration 20
     """
     from breach.export.job import Format, Job, format_of, parse_size
+    from breach.scene.beats import split_name
     from breach.scene.beats.reading import DRAWN, PREFIX
     from breach.scene.selection import from_to, moment_at
     from breach.scene.timeline import reader_run, whole_run
@@ -84,7 +85,11 @@ def export(
     taught = _lesson(lesson, chapter) if lesson or chapter is not None or handout else None
     if taught and training:
         raise InputError("--training films a run, and cannot go with a lesson or a handout. Choose one.")
-    reader = bool(taught and taught.needs_reader) or (at or "").startswith(tuple(PREFIX + n for n in DRAWN))
+    reader = bool(taught and taught.needs_reader)
+    if at and not taught and (beat := at.strip().lower()).startswith(PREFIX):
+        at, token = split_name(beat)  # the slot of a reader's beat is a token of the snippet
+        reader = at.removeprefix(PREFIX) in DRAWN
+        viewing = viewing if token is None else replace(viewing, token=token)
     show = viewing.show(
         Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion), reader
     )
