@@ -177,7 +177,11 @@ def test_a_cancelled_export_leaves_nothing_and_keeps_what_was_there(job, tmp_pat
 def test_an_interrupted_command_keeps_the_earlier_file(tmp_path, stop):
     (path := tmp_path / "clip.mp4").write_text("precious")
     process = subprocess.Popen(
-        command("export", "-o", path), env=environment(), stderr=subprocess.PIPE, text=True
+        command("export", "-o", path),
+        env=environment(),
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     )
     while not list(tmp_path.glob(".breach-*/clip.mp4")) and process.poll() is None:
         time.sleep(0.05)

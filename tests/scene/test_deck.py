@@ -246,3 +246,9 @@ def test_tiles_stay_on_their_plate_while_it_glides(mirror, progress):
         middle = places[Address("encoder.norm.out", (slot,))][1:].mean(axis=0)
         u, v, w = np.linalg.solve(np.stack([across - origin, down - origin, origin], axis=1), middle)
         assert 0 < u / w < 1 and v / w == pytest.approx(0.5, abs=0.05)
+
+
+def test_an_earlier_checkpoint_is_named_as_one(mirror):
+    for name in ("pick-0", "guess"):
+        assert any("early checkpoint" in text for text in strings(held(name, show_of(mirror).aged("early"))))
+        assert not any("early checkpoint" in text for text in strings(held(name, show_of(mirror))))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Option, echo
 
 from breach.cli.progress import progress_bar
 from breach.cli.viewing import Viewing, with_viewing
@@ -93,6 +93,8 @@ def export(
     show = viewing.show(
         Style(captions=captions == "burned", bare=bare, reduced_motion=reduced_motion), reader
     )
+    for misfit in taught.misfits(show) if taught else ():
+        echo(misfit, err=True)
     if taught and handout:
         _write_handout(Path(output), taught, show)
         return

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer, echo
 
 from breach.cli.options import Weights
+from breach.cli.viewing import Viewing
 from breach.errors import InputError
 
 lesson = Typer(help="Copy a lesson to edit, check one, or list the names it can use.", no_args_is_help=True)
@@ -13,7 +14,7 @@ lesson = Typer(help="Copy a lesson to edit, check one, or list the names it can 
 
 @lesson.command()
 def copy(
-    name: Annotated[str, Argument(metavar="NAME", help="book, 15 or 50.")],
+    name: Annotated[str, Argument(metavar="NAME", help="book, 15, 50 or reader.")],
     file: Annotated[Path, Argument(metavar="FILE", help="The Markdown file to write.")],
     force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
 ) -> None:
@@ -28,20 +29,16 @@ def copy(
 
 @lesson.command()
 def check(
-    file: Annotated[str, Argument(metavar="FILE", help="A lesson file, or book, 15 or 50.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A lesson file, or book, 15, 50 or reader.")],
     weights: Weights = None,
 ) -> None:
     """Find mistakes in a lesson, and print its outline."""
     from breach.lessons import read_lesson
-    from breach.model.model import load
-    from breach.scene.exhibit import Exhibit
-    from breach.scene.show import Show
-    from breach.scene.view import View, example_row
+    from breach.scene.view import Style
     from breach.scene.words import counted
 
-    read, model = read_lesson(file), load(weights)
-    view = View(example_row(model.spec))
-    if misfits := read.misfits(Show(Exhibit.of(model, view), view)):
+    read = read_lesson(file)
+    if misfits := read.misfits(Viewing(weights=weights).show(Style(), read.needs_reader)):
         echo("\n".join(misfits), err=True)
         raise InputError(f"{counted(len(misfits), 'step')} cannot be shown as written with this model.")
     echo(read.title)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from breach.cli.options import Weights
 from breach.cli.viewing import TextSizeFlag, ThemeFlag, Viewing, with_viewing
@@ -42,7 +42,13 @@ def present(
         chosen = chosen or read_lesson("book")
     press = chosen.first_press(chapter) if chosen and chapter is not None else None
     viewing = Viewing(None if row is None else [row], weights, theme, text_size)
-    open_on(viewing, lambda window: window.presenter.start(chosen, press))
+
+    def begin(window: "MainWindow") -> None:
+        for misfit in chosen.misfits(window.session.show) if chosen and not chosen.needs_reader else ():
+            echo(misfit, err=True)
+        window.presenter.start(chosen, press)
+
+    open_on(viewing, begin)
 
 
 def open_on(

@@ -12,6 +12,10 @@ from breach.scene.theme import Colour
 from breach.scene.words import counted, token_names
 
 HEIGHT, GAP, NAME_WIDTH = 62.0, 8.0, 64.0
+AGES = {
+    "early": "An early checkpoint: the model is only part trained.",
+    "untrained": "Untrained: the weights are random.",
+}
 WRITTEN: Span = (0.72, 1.0)
 
 
@@ -47,6 +51,8 @@ def draw_buffers(
                 None,
             )
         canvas.take_top(12)
+    if show.exhibit.age != "loaded":
+        _banner(canvas, AGES[show.exhibit.age], canvas.theme.muted)
     if phrases := show.trace.experiments.describe(show.spec):
         _banner(canvas, "Experiment: " + "; ".join(phrases), canvas.theme.accent)
     if show.spec.lengths and not show.spec.trained_on(len(show.codes)):

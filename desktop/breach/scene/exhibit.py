@@ -44,6 +44,7 @@ class Exhibit:
     trace: Trace
     run: Run | None = None  # that the model came from, if it was trained here
     reader: "ReaderExhibit | None" = None  # by default the cached one, once a beat asks for it
+    age: Age = "loaded"
 
     @classmethod
     def of(cls, model: Model, view: View, run: Run | None = None) -> "Exhibit":

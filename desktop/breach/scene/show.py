@@ -76,4 +76,5 @@ class Show:
         )
 
     def aged(self, age: Age) -> "Show":
-        return self.by(self.exhibit.model_at(age))
+        younger = self.by(self.exhibit.model_at(age))
+        return self if younger is self else replace(younger, exhibit=replace(younger.exhibit, age=age))

@@ -44,7 +44,6 @@ class MainWindow(QMainWindow):
         add_play_actions(self.menus, session)
         add_view_actions(self.menus, session)
         self.side_panel = SidePanel(self.menus)
-        self.side_panel.tabBar().setStyleSheet("QTabBar::tab { padding: 7px 6px; }")  # so that five fit
         self.controls = Controls(session, self.menus, self.field)
         parts = Parts(self, session, self.menus, self.deck, self.side_panel)
         self.bookmark = book.install(parts)

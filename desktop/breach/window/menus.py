@@ -10,7 +10,6 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
-from breach.model.experiments import depth
 from breach.scene.camera import Orbit
 from breach.scene.theme import THEMES
 from breach.scene.timeline import whole_run
@@ -81,9 +80,7 @@ def add_play_actions(menus: Menus, session: Session) -> None:
 def add_view_actions(menus: Menus, session: Session) -> None:
     def cycle(part: str, by: int) -> None:
         if found := session.head_in_view():
-            head, spec = found[1], session.model.spec
-            count = spec.heads if part == "head" else depth(spec, head.attention)
-            session.choose(**{part: (getattr(head, part) + by) % count})
+            session.choose(**{part: getattr(found[1], part) + by})
 
     menus.add("View", "Next &head", lambda: cycle("head", 1), "Down")
     menus.add("View", "Previous h&ead", lambda: cycle("head", -1), "Up")

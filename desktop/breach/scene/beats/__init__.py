@@ -19,6 +19,7 @@ from breach.scene.beats import (
     stepping,
     thinking,
     unfolded,
+    whole_grids,
 )
 from breach.scene.beats.catalogue import Catalogue
 from breach.scene.show import Show
@@ -28,6 +29,7 @@ MODULES = (
     decoding,
     inputs,
     attending,
+    whole_grids,
     many_heads,
     thinking,
     choosing,

@@ -48,7 +48,7 @@ def studied(show: Show) -> tuple[Step, Show]:
         step = _step_on(model, show.view.row)
     elif model.spec.task:
         step = replace(step, study=_step_on(step.before, show.view.row).study)
-    return step, Show(Exhibit(step.before, step.study.trace), show.view)
+    return step, Show(Exhibit(step.before, step.study.trace, age=show.exhibit.age), show.view)
 
 
 def _right_answer(show: Show) -> list[str]:
