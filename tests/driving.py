@@ -38,6 +38,7 @@ def click(parent, text):
 
 def on_deck(window):
     """The text in the picture that is really drawn."""
+    QTest.qWaitForWindowExposed(window.deck.pane)
     window.deck.grabFramebuffer()
     return strings(window.deck.shown)
 
