@@ -161,6 +161,16 @@ def test_a_dropped_pytorch_model_brings_its_own_tokens_and_sizes(window, qtbot, 
     assert window.session.show.trace.output == list(window.session.view.row[::-1])
 
 
+def test_a_dropped_table_is_learned_and_a_dropped_lesson_is_opened(window, qtbot, tmp_path):
+    (tmp_path / "Pairs.CSV").write_text("a b,b a\nc d,d c\ne f,f e\n")
+    drop(window, qtbot, tmp_path / "Pairs.CSV")
+    click(window, "Step")
+    assert sorted(window.session.model.spec.codes) == list("abcdef")
+    (tmp_path / "mine.md").write_text("breach-lesson: 1\n## Dropped\n- beat: x\n")
+    drop(window, qtbot, tmp_path / "mine.md")
+    assert [press.title for press in window.bookmark.lesson.presses] == ["Dropped"]
+
+
 def test_the_grid_offers_the_tokens_of_the_users_own_pairs(window, panel, tmp_path):
     (tmp_path / "bad.csv").write_text("ab,ba\ncd,dc\nef,fe\nonly one\n")
     assert not panel.form.use_pairs(tmp_path / "bad.csv")

@@ -19,7 +19,7 @@ from breach.scene.beats.attending import Asking
 from breach.scene.beats.catalogue import within
 from breach.scene.heads import shares_of
 from breach.scene.show import Show
-from breach.scene.verdict import JOBS
+from breach.scene.verdict import task_in_words
 from breach.scene.words import counted, signed, spoken_percent
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ FIGURES: dict[str, tuple[str, Callable[[Facts], object]]] = {
     ),
     "job": (
         'the task, as "write the row backwards"',
-        lambda f: JOBS.get(f.show.spec.task or "", "answer {} as it was trained to").format("the row"),
+        lambda f: task_in_words(f.show, "the row") or "answer the row as it was trained to",
     ),
     "tokens": ("how many tokens the model knows", lambda f: len(f.show.spec.tokens)),
     "codes": ("how many of them a row may hold", lambda f: len(f.show.spec.codes)),

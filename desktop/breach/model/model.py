@@ -1,9 +1,6 @@
 """A model with its weights, ready to run."""
 
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -16,37 +13,20 @@ from breach.model.library import Library
 from breach.model.rows import token_ids
 from breach.model.spec import BOS, DEFAULT_STEPS, MAX_STEPS, Spec, check_range
 from breach.model.tasks import right_picks
-from breach.model.trace import Floats, Trace, frozen
+from breach.model.trace import Floats, Trace
+from breach.model.weighted import Weighted
 
 SHIPPED = resources.WEIGHTS / "mirror.safetensors"
 EARLY = resources.WEIGHTS / "mirror-early.safetensors"  # the same run, while it was still unsure
 
 
-class Model:
-    """Immutable, cheap to make, and safe to share between threads."""
-
+class Model(Weighted[Handle]):
     def __init__(self, spec: Spec, weights: Floats, native: Library | None = None) -> None:
+        super().__init__(weights, native)
         self.spec = spec
-        self.weights = frozen(weights)  # every tensor, end to end
-        self.native = native
-        self._handle: Handle | None = None
-        self._lock = threading.Lock()
 
-    @contextmanager
-    def handle(self) -> Iterator[Handle]:
-        """The native model, for this thread alone until the block ends."""
-        with self._lock:
-            if self._handle is None:
-                handle = Handle(self.spec, self.native)
-                handle.load(self.weights)
-                self._handle = handle
-            yield self._handle
-
-    @cached_property
-    def tensors(self) -> Mapping[str, Floats]:
-        """The weights by their PyTorch names. Tables are [out, in]."""
-        with self.handle() as handle:
-            return handle.named(self.weights)
+    def _new_handle(self) -> Handle:
+        return Handle(self.spec, self.native)
 
     def run(
         self,

@@ -16,7 +16,7 @@ Slots = NDArray[np.intp]
 @dataclass(frozen=True)
 class Task:
     name: str
-    description: str  # completes "The task is to ..."
+    job: str  # for captions; {} stands for the row
     # From the tokens, the slot numbers and the rows' lengths, the slot that each answer comes from.
     sources: Callable[[Table, Slots, Slots], Slots]
 
@@ -35,10 +35,10 @@ def in_token_order(rows: Table, slots: Slots, lengths: Slots) -> Slots:
 TASKS = {
     task.name: task
     for task in (
-        Task("mirror", "write the row backwards", lambda _, slots, lengths: lengths - 1 - slots),
-        Task("copy", "write the row as it is", lambda _, slots, lengths: slots),
-        Task("sort", "write the codes in the order of the code grid", in_token_order),
-        Task("rotate", "move the first code to the end", lambda _, slots, lengths: (slots + 1) % lengths),
+        Task("mirror", "write {} backwards", lambda _, slots, lengths: lengths - 1 - slots),
+        Task("copy", "write {} again", lambda _, slots, lengths: slots),
+        Task("sort", "sort {}", in_token_order),
+        Task("rotate", "move the first to the end", lambda _, slots, lengths: (slots + 1) % lengths),
     )
 }
 

@@ -2,23 +2,20 @@
 
 from breach.model.experiments import HeadId
 from breach.model.spec import EOS
+from breach.model.tasks import task_named
 from breach.scene.heads import shares_of
 from breach.scene.show import Show
 from breach.scene.words import counted, token_name
 
-JOBS = {
-    "mirror": "write {} backwards",
-    "copy": "write {} again",
-    "sort": "sort {}",
-    "rotate": "move the first to the end",
-}
+
+def task_in_words(show: Show, row: str) -> str:
+    """Such as "write `row` backwards"; empty if the model names no task."""
+    return task_named(show.spec.task).job.format(row) if show.spec.task else ""
 
 
 def job_of(show: Show) -> str:
-    job = JOBS.get(show.spec.task or "")
-    return (
-        f"The job: {job.format('it' if len(show.codes) == 1 else 'them')}." if job else "What will it write?"
-    )
+    job = task_in_words(show, "it" if len(show.codes) == 1 else "them")
+    return f"The job: {job}." if job else "What will it write?"
 
 
 def mistake_at(show: Show, step: int) -> str:

@@ -45,7 +45,8 @@ class MainWindow(QMainWindow):
         add_view_actions(self.menus, session)
         self.side_panel = SidePanel(self.menus)
         self.controls = Controls(session, self.menus, self.field)
-        parts = Parts(self, session, self.menus, self.deck, self.side_panel)
+        self._openers: dict[str, Callable[[Path], object]] = {}
+        parts = Parts(self, session, self.menus, self.deck, self.side_panel, self._openers)
         self.bookmark = book.install(parts)
         self.presenter = Presenter(parts, self.bookmark, settings)
         inspector.install(parts)
@@ -71,8 +72,9 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = Path(event.mimeData().urls()[0].toLocalFile())
+        opener = self._openers.get(path.suffix.lower(), self.model_files.open)
         # Later, so that the program that the file was dragged from is not kept waiting by a question.
-        QTimer.singleShot(0, self, lambda: self.model_files.open(path))
+        QTimer.singleShot(0, self, lambda: opener(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(all(ask() for ask in self.may_close))

@@ -1,6 +1,8 @@
 """What the window offers to the features that plug into it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtWidgets import QMainWindow
 
@@ -17,3 +19,4 @@ class Parts:
     menus: Menus
     deck: DeckView
     side_panel: SidePanel
+    openers: dict[str, Callable[[Path], object]]  # for a dropped file, by its suffix

@@ -1,7 +1,6 @@
 """A reader with its weights, ready to run."""
 
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,39 +19,18 @@ from breach.model.reader.reading import Reading, Verdict
 from breach.model.reader.spec import ReaderSpec
 from breach.model.reader.tokenizer import Tokenizer, open_tokenizer
 from breach.model.trace import Floats, frozen
+from breach.model.weighted import Weighted
 
 
-class Reader:
-    """Immutable, cheap to make, and safe to share between threads."""
-
+class Reader(Weighted[ReaderHandle]):
     def __init__(
         self, spec: ReaderSpec, tokenizer: Tokenizer, weights: Floats, native: Library | None = None
     ) -> None:
-        self.spec, self.tokenizer, self.native = spec, tokenizer, native
-        self._weights = frozen(weights)
-        self._handle: ReaderHandle | None = None
-        self._lock = threading.Lock()
+        super().__init__(weights, native)
+        self.spec, self.tokenizer = spec, tokenizer
 
-    @property
-    def weights(self) -> Floats:
-        """Every tensor, end to end."""
-        return self._weights
-
-    @contextmanager
-    def handle(self) -> Iterator[ReaderHandle]:
-        """The native model, for this thread alone until the block ends."""
-        with self._lock:
-            if self._handle is None:
-                handle = ReaderHandle(self.spec, self.native)
-                handle.load(self.weights)
-                self._handle = handle
-            yield self._handle
-
-    @cached_property
-    def tensors(self) -> Mapping[str, Floats]:
-        """The weights by their PyTorch names. Tables are [out, in]."""
-        with self.handle() as handle:
-            return handle.named(self.weights)
+    def _new_handle(self) -> ReaderHandle:
+        return ReaderHandle(self.spec, self.native)
 
     def table_rows(self, tokens: Sequence[int]) -> Floats:
         """[token, width]: these tokens' rows of the token table."""

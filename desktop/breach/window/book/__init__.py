@@ -12,6 +12,7 @@ def install(parts: Parts) -> Bookmark:
     """Adds its page and its menu items, and returns the `Bookmark` that a presenter shares with it."""
     bookmark, side = Bookmark(parts.session), parts.side_panel
     page = side.add_page("Book", lambda: BookPanel(parts.session, bookmark), "Ctrl+1")
-    LessonFiles(parts, bookmark, lambda: side.open(page))
+    files = LessonFiles(parts, bookmark, lambda: side.open(page))
+    parts.openers.update(dict.fromkeys((".md", ".markdown"), files.open))
     side.unfold(True)
     return bookmark

@@ -1,5 +1,8 @@
 """Training in the window, and the Model menu."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
 from PySide6.QtWidgets import QWidget
 
 from breach.window.parts import Parts
@@ -7,6 +10,9 @@ from breach.window.settings import Settings
 from breach.window.training.coach import Coach
 from breach.window.training.demonstrations import Demonstrations
 from breach.window.training.model_files import ModelFiles
+
+if TYPE_CHECKING:
+    from breach.window.training.panel import TrainingPanel
 
 
 def install(parts: Parts, settings: Settings) -> tuple[Coach, ModelFiles]:
@@ -18,7 +24,11 @@ def install(parts: Parts, settings: Settings) -> tuple[Coach, ModelFiles]:
 
         return TrainingPanel(coach, parts.session)
 
+    def use_pairs(path: Path) -> None:
+        cast("TrainingPanel", parts.side_panel.open(page)).form.use_pairs(path)
+
     page = parts.side_panel.add_page("Train", make_page, "Ctrl+Shift+G")
+    parts.openers.update(dict.fromkeys((".csv", ".tsv"), use_pairs))
     for text, action, key in (
         ("&Train or pause", coach.toggle, "Ctrl+G"),
         ("One ste&p", coach.step_once, "Ctrl+J"),
