@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtOpenGL import QOpenGLWindow
 from PySide6.QtWidgets import QWidget
@@ -43,6 +43,8 @@ class FrameView(QWidget):
     def __init__(self, source: Source, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.pane = Pane(source)
+        # Python must not own the pane: at exit it would delete it from under its holder.
+        QObject.setParent(self.pane, self)
         holder = QWidget.createWindowContainer(self.pane)
         holder.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         holder.setAcceptDrops(False)

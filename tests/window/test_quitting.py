@@ -1,0 +1,33 @@
+"""The process ends cleanly. Qt tears down only at exit, so each case has a process of its own."""
+
+import subprocess
+import sys
+
+import pytest
+
+SITTING = """
+from PySide6.QtCore import QTimer
+from breach.cli import main
+from breach.window import launch
+
+def quit_from_the_menu(application, window, run=launch.run_until_closed):
+    window.presenter.start()
+    window.presenter.stop()
+    window.menus.actions["Export"].trigger()
+    QTimer.singleShot(200, window.menus.actions["Quit"].trigger)
+    run(application, window)
+
+def leave_a_window_for_qt_to_delete(application, window):
+    application.processEvents()
+    window.deleteLater()
+
+launch.run_until_closed = {}
+main()
+"""
+
+
+@pytest.mark.parametrize("ending", ["quit_from_the_menu", "leave_a_window_for_qt_to_delete"])
+def test_the_process_ends_cleanly(ending):
+    command = [sys.executable, "-c", SITTING.format(ending)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0, done.stderr
