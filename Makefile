@@ -71,7 +71,7 @@ system-packages:
 	@sh scripts/system-packages.sh "$(PYTHON)"
 
 test-packages:
-	@sh scripts/system-packages.sh "$(PYTHON)" xvfb xauth xdotool
+	@sh scripts/system-packages.sh "$(PYTHON)" xvfb xauth xdotool poppler-utils
 
 clean:
 	rm -rf build dist desktop/breach/lib $(VENV)

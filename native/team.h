@@ -67,9 +67,9 @@ class Team {
     wake_.notify_all();
   }
 
-  // The wait is usually shorter than a sleep and a wake, so it spins first.
+  // Cores of unequal pace finish a few hundred microseconds apart, and waking costs more, so it spins first.
   int wait_past(int round) {
-    auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
     while (current_round() == round) {
       relax();
       if (std::chrono::steady_clock::now() < patience) continue;

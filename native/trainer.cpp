@@ -8,13 +8,31 @@ namespace breach {
 // the backward pass reads it.
 constexpr int ROWS_AT_ONCE = 8;
 
+void mark(const Model& model, const std::vector<Example>& examples, int part, int parts, Lesson& lesson, Pass& pass,
+          uint8_t* right, double* losses) {
+  int count = int(examples.size());
+  for (int first = part * ROWS_AT_ONCE; first < count; first += parts * ROWS_AT_ONCE) {
+    lesson.clear();
+    for (int i = first; i < std::min(first + ROWS_AT_ONCE, count); ++i) lesson.add(examples[size_t(i)]);
+    forward(model, lesson.rows, lesson.written, pass);
+    for (int row = 0; row < lesson.rows.rows(); ++row) {
+      right[first + row] = 1;
+      losses[first + row] = 0;
+      for (int slot = lesson.written.starts[row]; slot < lesson.written.starts[row + 1]; ++slot) {
+        int wanted = lesson.right[slot];
+        if (likeliest(pass.probs[slot]) != wanted) right[first + row] = 0;
+        losses[first + row] += surprise(pass.logits[slot], pass.probs[slot], wanted) / lesson.written.length(row);
+      }
+    }
+  }
+}
+
 Trainer::Trainer(Model& model, const bp_schedule& plan, int batch_size, int longest_row, int threads)
     : batch(batch_size),
       longest(longest_row),
       model_(model),
       plan_(plan),
       threads_(std::min(threads, batch)),
-      rows_at_once_(std::min(ROWS_AT_ONCE, batch)),
       team_(threads_),
       losses_(size_t(threads_)) {
   moments_.resize(2, model.parameters.values().size);
@@ -22,7 +40,7 @@ Trainer::Trainer(Model& model, const bp_schedule& plan, int batch_size, int long
   std::vector<int32_t> row(size_t(longest), EOS + 1);
   for (int member = 0; member < threads_; ++member) {
     Learner& learner = learners_.emplace_back(model.config);
-    for (int i = 0; i < rows_at_once_; ++i) learner.lesson.add({row.data(), row.data(), longest, longest});
+    for (int i = 0; i < ROWS_AT_ONCE; ++i) learner.lesson.add({row.data(), row.data(), longest, longest});
     learn(model, 0, learner);
   }
 }
@@ -40,7 +58,7 @@ void Trainer::find_gradient(int member, const Example* examples) {
     int seat = i % (2 * threads_);
     if (std::min(seat, 2 * threads_ - 1 - seat) == member) learner.lesson.add(examples[i]);
     int rows = learner.lesson.rows.rows();
-    if (rows == rows_at_once_ || (rows > 0 && i == batch - 1)) {
+    if (rows == ROWS_AT_ONCE || (rows > 0 && i == batch - 1)) {
       total += learn(model_, 1 / real(targets), learner);
       learner.lesson.clear();
     }
@@ -74,6 +92,13 @@ void Trainer::train(std::vector<Example>& examples, double* losses) {
     update(member, steps_taken_ + step + 1);
   });
   steps_taken_ += steps;
+}
+
+void Trainer::check(const std::vector<Example>& examples, uint8_t* right, double* losses) {
+  team_.run(1, [&](int, int member) {
+    Learner& learner = learners_[size_t(member)];
+    mark(model_, examples, member, threads_, learner.lesson, learner.pass, right, losses);
+  });
 }
 
 }  // namespace breach

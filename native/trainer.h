@@ -8,12 +8,18 @@
 
 namespace breach {
 
+// Whether each example comes out right when guided, and its mean loss. The examples are dealt out
+// a handful at a time to `parts` callers, and this does the share of `part`.
+void mark(const Model& model, const std::vector<Example>& examples, int part, int parts, Lesson& lesson, Pass& pass,
+          uint8_t* right, double* losses);
+
 class Trainer {
  public:
   Trainer(Model& model, const bp_schedule& plan, int batch, int longest, int threads);
 
   // One step for each batch of examples, which it reorders within the batch.
   void train(std::vector<Example>& examples, double* losses);
+  void check(const std::vector<Example>& examples, uint8_t* right, double* losses);
 
   Vector gradient() const { return learners_[0].gradient.parameters.values(); }
   const Model& model() const { return model_; }
@@ -25,7 +31,7 @@ class Trainer {
 
   Model& model_;
   bp_schedule plan_;
-  int threads_, rows_at_once_, steps_taken_ = 0;
+  int threads_, steps_taken_ = 0;
   Team team_;
   std::deque<Learner> learners_;
   std::vector<double> losses_;  // each member's part of this step's loss

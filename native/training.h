@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { BP_TRAINING_VERSION = 2, BP_MAX_THREADS = 16, BP_MAX_BATCH = 1024 };
+enum { BP_TRAINING_VERSION = 3, BP_MAX_THREADS = 16, BP_MAX_BATCH = 1024 };
 
 typedef struct bp_trainer bp_trainer;
 
@@ -52,6 +52,9 @@ BP_API void bp_trainer_free(bp_trainer* trainer);
 
 /* Takes one step for each batch in `examples`, and writes each step's loss. */
 BP_API int32_t bp_train(bp_trainer* trainer, const bp_examples* examples, double* losses);
+
+/* A guided bp_score of the model in training, on the trainer's threads. */
+BP_API int32_t bp_check(bp_trainer* trainer, const bp_examples* examples, uint8_t* right, double* losses);
 
 /* The gradient that the last step followed, laid out as the weights are. */
 BP_API int32_t bp_gradient(const bp_trainer* trainer, bp_real* out, int64_t room);

@@ -27,24 +27,6 @@ int unpack(const bp_config& config, const bp_examples* given, int longest, std::
   return 0;
 }
 
-void score_guided(bp_model& m, const std::vector<Example>& examples, uint8_t* right, double* losses) {
-  constexpr size_t ROWS_AT_ONCE = 8;
-  Lesson lesson;
-  for (size_t first = 0; first < examples.size(); first += ROWS_AT_ONCE) {
-    lesson.clear();
-    for (size_t i = first; i < std::min(first + ROWS_AT_ONCE, examples.size()); ++i) lesson.add(examples[i]);
-    forward(m.model, lesson.rows, lesson.written, m.pass);
-    for (int row = 0; row < lesson.rows.rows(); ++row, ++right, ++losses) {
-      *right = 1;
-      *losses = 0;
-      for (int slot = lesson.written.starts[row]; slot < lesson.written.starts[row + 1]; ++slot) {
-        if (likeliest(m.pass.probs[slot]) != lesson.right[slot]) *right = 0;
-        *losses += surprise(m.pass.logits[slot], m.pass.probs[slot], lesson.right[slot]) / lesson.written.length(row);
-      }
-    }
-  }
-}
-
 void score_alone(bp_model& m, const std::vector<Example>& examples, uint8_t* right) {
   for (const Example& example : examples) {
     m.begin(example.row, example.row_length);
@@ -128,7 +110,8 @@ int32_t bp_score(bp_model* m, const bp_examples* given, const bp_options* option
     if (int error = arrange(m->model.config, options, m->run)) return error;
     [[maybe_unused]] FlushTinyNumbers flush;
     m->record.clear();
-    if (guided) score_guided(*m, examples, right, losses);
+    Lesson lesson;
+    if (guided) mark(m->model, examples, 0, 1, lesson, m->pass, right, losses);
     else score_alone(*m, examples, right);
     return 0;
   });
@@ -153,6 +136,14 @@ int32_t bp_train(bp_trainer* trainer, const bp_examples* given, double* losses) 
   return with_examples(trainer->model().config, given, trainer->longest, [&](std::vector<Example>& examples) -> int {
     if (examples.size() % size_t(trainer->batch) != 0) return BP_BAD_LENGTH;
     trainer->train(examples, losses);
+    return 0;
+  });
+}
+
+int32_t bp_check(bp_trainer* trainer, const bp_examples* given, uint8_t* right, double* losses) {
+  if (!trainer || !right || !losses) return BP_BAD_ARGUMENT;
+  return with_examples(trainer->model().config, given, trainer->longest, [&](std::vector<Example>& examples) {
+    trainer->check(examples, right, losses);
     return 0;
   });
 }

@@ -117,6 +117,7 @@ def main():
     if pytorch:
         print(f"  one thread is {step['PyTorch'] / step['1 thread']:.1f} times PyTorch (target 10, goal 20)")
     print(f"  two threads are {step['1 thread'] / step['2 threads']:.2f} times one (target 1.6)")
+    print(f"  and {min(times['1 thread']) / min(times['2 threads']):.2f} times in the best slice of each")
     print(f"  two separate runs are {step['1 thread'] / step['2 runs']:.2f} times one, the machine's ceiling")
     rate, peak = flops_per_step(recipe) / step["1 thread"], peak_flops()
     print(f"  {rate / 1e9:.0f} GFLOP/s on one thread: {rate / peak:.0%} of the core's {peak / 1e9:.0f}")

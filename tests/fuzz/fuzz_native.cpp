@@ -217,6 +217,10 @@ void model_life() {
         Examples examples(c, batch * steps + (batch > 1 && one_in(10)), longest);
         std::vector<double> losses((size_t(steps)));
         tally("train", bp_train(or_null(trainer), or_null(&examples.given), losses.data()));
+        Examples exam(c, from(0, 20), longest);
+        std::vector<uint8_t> right(size_t(std::max(exam.given.count, 0)));
+        losses.resize(right.size());
+        tally("check", bp_check(or_null(trainer), or_null(&exam.given), right.data(), losses.data()));
         Reals gradient(size_t(size - one_in(5)));
         bp_gradient(trainer, gradient.data(), int64_t(gradient.size()));
       }
@@ -314,6 +318,9 @@ void threads_life() {
     bp_trainer* trainer = bp_trainer_new(model, &plan, batch, 4, threads);
     double losses[steps];
     for (int call = 0; call < 2; ++call) REQUIRE(bp_train(trainer, &examples, losses) == 0);
+    uint8_t right[12 * steps];
+    double marks[12 * steps];
+    REQUIRE(bp_check(trainer, &examples, right, marks) == 0);
     trained->resize(size_t(bp_param_count(model)));
     bp_weights(model, trained->data(), int64_t(trained->size()));
     bp_trainer_free(trainer);

@@ -10,7 +10,7 @@ from fuzz.effort import FIRST_SEED, SCALE
 from model.builds import CXX, SOURCES, build
 
 CALLS = {
-    "model": {"new", "load", "run", "read", "next", "score", "study", "train"},
+    "model": {"new", "load", "run", "read", "next", "score", "study", "train", "check"},
     "reader": {"new", "load", "load_some", "judge", "run", "read", "step"},
 }
 # A short run spends its time compiling, and a long one running.

@@ -1,6 +1,5 @@
 """The PDF handout, read back with Poppler."""
 
-import shutil
 import subprocess
 from concurrent.futures import CancelledError
 from pathlib import Path
@@ -13,14 +12,12 @@ from breach.render.offscreen import Surface
 from helpers import show_of
 
 SAMPLE = Path(__file__).with_name("version-1.md")
-needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
 
 
 def poppler(*command):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
 
 
-@needs_poppler
 def test_a_handout_has_a_picture_and_the_text_of_each_step_but_no_notes(qapp, mirror, tmp_path):
     path = write_handout(tmp_path / "handout.pdf", read_lesson(SAMPLE), show_of(mirror), Surface())
     text = " ".join(poppler("pdftotext", path, "-").split())
@@ -35,7 +32,6 @@ def test_a_handout_has_a_picture_and_the_text_of_each_step_but_no_notes(qapp, mi
     assert poppler("pdfimages", "-list", path).count(" rgb ") == 4
 
 
-@needs_poppler
 def test_text_that_is_longer_than_a_page_runs_on(qapp, mirror, lesson_of, tmp_path):
     words = [f"w{number}" for number in range(1200)]
     lesson = lesson_of(f"## A\n- beat: x\n## <img src=x>\n- beat: x\n\n{' '.join(words)}\n## Last\n- beat: x")

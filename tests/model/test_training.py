@@ -60,6 +60,11 @@ def test_a_seed_gives_the_same_weights_however_the_run_is_paced(threads):
     assert not np.array_equal(whole.model.weights, other.model.weights)
 
 
+def test_threads_share_out_a_check_and_miss_no_row():
+    one, three = (Trainer(Recipe(threads=threads)).history.checks[0] for threads in (1, 3))
+    assert one == three and one.loss > 2
+
+
 def test_snapshots_do_not_change_as_training_goes_on():
     trainer = Trainer(Recipe(SHORT, steps=25, check_every=10))
     assert_array_equal(trainer.model.weights, untrained(trainer.recipe).weights)

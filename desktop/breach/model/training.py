@@ -65,6 +65,13 @@ class Optimiser:
         handle.native.checked(handle.c.bp_train(self._pointer, given, handle.native.pointer(losses)))
         return losses
 
+    def check(self, examples: Examples) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+        """Which examples come out right when guided, and the loss of each."""
+        handle, right, losses = self.handle, np.zeros(len(examples), np.uint8), np.zeros(len(examples))
+        outputs = handle.native.pointer(right), handle.native.pointer(losses)
+        handle.native.checked(handle.c.bp_check(self._pointer, handle.describe(examples), *outputs))
+        return right.astype(bool), losses
+
     def gradient(self) -> Floats:
         return self.handle.copy_out(self.handle.c.bp_gradient, self._pointer)
 
@@ -181,7 +188,7 @@ class Trainer:
         with self._lock:
             if self._failure or (self.history.checks and self.history.checks[-1].step == self.step):
                 return
-            guided, losses = self._handle.score(self._exam, NO_EXPERIMENTS, guided=True)
+            guided, losses = self._optimiser.check(self._exam)
             alone = guided
             if self.recipe.spec.mask == "none":
                 alone, _ = self._handle.score(self._exam, NO_EXPERIMENTS, guided=False)
