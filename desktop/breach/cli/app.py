@@ -23,6 +23,7 @@ from breach.errors import InputError
 
 app = typer.Typer(
     add_completion=False,
+    rich_markup_mode=None,  # the boxed help prints a type beside every switch, as if it took a value
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

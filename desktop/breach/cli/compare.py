@@ -46,7 +46,7 @@ def compare(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Measure what pretraining is worth: our reader against a pretrained encoder, on one exam.
+    """Measure what pretraining is worth. Our reader and a pretrained encoder sit one exam.
 
     Example: breach compare --shipped --chart compare.png
     """

@@ -28,7 +28,7 @@ ICON = ASSETS / "icon.svg"
 def shortcut(
     remove: Annotated[bool, Option("--remove", help="Take it out of the menu again.")] = False,
 ) -> None:
-    """Add Breach Protocol to the application menu, the Start menu or Launchpad."""
+    """Add an entry to the application menu. On Windows that is the Start menu, and on a Mac, Launchpad."""
     path, write = entry_for(sys.platform)
     try:
         if not remove:

@@ -9,7 +9,7 @@ from breach.render.application import require_display, start_qt
 
 
 def doctor(weights: Weights = None) -> None:
-    """Check the library, the weights, OpenGL, the video encoders and the display."""
+    """Find what is wrong with the set-up. It checks the library, weights, OpenGL, encoders and display."""
 
     def model() -> str:
         from breach.scene.view import example_row

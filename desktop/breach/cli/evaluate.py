@@ -26,7 +26,7 @@ def evaluate(
     by_head: Annotated[bool, Option("--by-head", help="Instead, switch off each head in turn.")] = False,
     experiments: str = "",
 ) -> None:
-    """Measure the share of unseen rows that the model gets wholly right, by length."""
+    """Measure accuracy by length. It is the share of unseen rows that the model gets wholly right."""
     from breach.model.evaluation import accuracy_by_length, head_scores, parse_experiments
     from breach.model.model import load
     from breach.model.pairs import read_pairs

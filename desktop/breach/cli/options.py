@@ -13,7 +13,7 @@ Weights = Annotated[
     Path | None, Option("--weights", metavar="FILE", help="A weights file. By default, the model that ships.")
 ]
 Codes = Annotated[
-    list[str] | None, Argument(metavar="CODES...", help="The row, such as 1C 55 7A.", show_default=False)
+    list[str] | None, Argument(metavar="CODES", help="The row, such as 1C 55 7A.", show_default=False)
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -40,7 +40,7 @@ def flag_group(name: str, gather: Callable[..., object]) -> Callable[[Command], 
 
 
 def experiment(flag: str, metavar: str | None, text: str) -> Any:
-    return Option(flag, metavar=metavar, help=text, rich_help_panel="Experiments", show_default=False)
+    return Option(flag, metavar=metavar, help=f"Experiment: {text[0].lower()}{text[1:]}", show_default=False)
 
 
 def experiment_text(

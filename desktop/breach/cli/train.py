@@ -31,34 +31,31 @@ class Split(StrEnum):
     CHARACTERS = "characters"
 
 
-def about(panel: str, text: str, metavar: str | None = "N") -> Any:
-    return Option(help=text, metavar=metavar, rich_help_panel=panel)
-
-
-WHAT, SHAPE, HOW = "What to learn", "The model", "How to train"
+def about(text: str, metavar: str | None = "N") -> Any:
+    return Option(help=text, metavar=metavar)
 
 
 def recipe_from_flags(
-    task: Annotated[str | None, about(WHAT, "mirror (the default), copy, sort or rotate.", "NAME")] = None,
-    lengths: Annotated[str | None, about(WHAT, "Lengths of row to train on; 2-8 by default.", "A-B")] = None,
-    data: Annotated[Path | None, about(WHAT, "Your own pairs, as CSV or TSV.", "FILE")] = None,
-    split: Annotated[Split | None, about(WHAT, "Tokens of --data; words if it has spaces.", None)] = None,
-    width: Annotated[int, about(SHAPE, "Numbers in each slot.")] = DEFAULT.width,
-    heads: Annotated[int, about(SHAPE, "Heads in each attention.")] = DEFAULT.heads,
-    hidden: Annotated[int | None, about(SHAPE, "Feed-forward width; twice the width by default.")] = None,
-    layers: Annotated[int, about(SHAPE, "Layers in each stack.")] = DEFAULT.encoder_layers,
-    decoder_layers: Annotated[int | None, about(SHAPE, "If the decoder's should differ.")] = None,
-    positions: Annotated[bool, about(SHAPE, "Add the position signal.", None)] = True,
-    mask: Annotated[bool, about(SHAPE, "Hide later slots from the decoder.", None)] = True,
-    steps: Annotated[int, about(HOW, "Steps of Adam.")] = 4000,
-    seed: Annotated[int, about(HOW, "Decides the starting weights and the rows.")] = 0,
-    threads: Annotated[int, about(HOW, "Threads to share each step.")] = 1,
-    batch: Annotated[int, about(HOW, "Rows in a step.")] = 32,
-    rate: Annotated[float, about(HOW, "Multiplies the learning rate.", "X")] = 1.0,
-    warmup: Annotated[int, about(HOW, "Steps over which the rate rises.")] = 400,
-    cooldown: Annotated[int, about(HOW, "Last steps, over which the rate falls to 0.")] = 0,
-    sharpness: Annotated[float, about(HOW, "Multiplies the starting query and key tables.", "X")] = 2.0,
-    focus: Annotated[float, about(HOW, "The same again, for one head of each self-attention.", "X")] = 1.0,
+    task: Annotated[str | None, about("mirror (the default), copy, sort or rotate.", "NAME")] = None,
+    lengths: Annotated[str | None, about("Lengths of row to train on; 2-8 by default.", "A-B")] = None,
+    data: Annotated[Path | None, about("Your own pairs, as CSV or TSV.", "FILE")] = None,
+    split: Annotated[Split | None, about("Tokens of --data; words if it has spaces.", None)] = None,
+    width: Annotated[int, about("Numbers in each slot.")] = DEFAULT.width,
+    heads: Annotated[int, about("Heads in each attention.")] = DEFAULT.heads,
+    hidden: Annotated[int | None, about("Feed-forward width; twice the width by default.")] = None,
+    layers: Annotated[int, about("Layers in each stack.")] = DEFAULT.encoder_layers,
+    decoder_layers: Annotated[int | None, about("If the decoder's should differ.")] = None,
+    positions: Annotated[bool, about("Add the position signal.", None)] = True,
+    mask: Annotated[bool, about("Hide later slots from the decoder.", None)] = True,
+    steps: Annotated[int, about("Steps of Adam.")] = 4000,
+    seed: Annotated[int, about("Decides the starting weights and the rows.")] = 0,
+    threads: Annotated[int, about("Threads to share each step.")] = 1,
+    batch: Annotated[int, about("Rows in a step.")] = 32,
+    rate: Annotated[float, about("Multiplies the learning rate.", "X")] = 1.0,
+    warmup: Annotated[int, about("Steps over which the rate rises.")] = 400,
+    cooldown: Annotated[int, about("Last steps, over which the rate falls to 0.")] = 0,
+    sharpness: Annotated[float, about("Multiplies the starting query and key tables.", "X")] = 2.0,
+    focus: Annotated[float, about("The same again, for one head of each self-attention.", "X")] = 1.0,
 ) -> "Recipe":
     from breach.model.pairs import read_pairs
     from breach.model.recipe import Recipe
