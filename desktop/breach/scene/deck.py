@@ -215,6 +215,8 @@ class Deck(Stacks):
         trace, open_at = show.trace, dict([opened] if opened else [])
         # Seen from the side, the stacks stand far enough apart not to hide each other.
         longest = max(len(show.codes) + 1, len(show.writes), longest)
+        if windows and len(windows) == 2:  # only what is drawn can hide anything
+            longest = max(map(len, windows.values()))
         apart = 0.62 * longest + 1.3 if square_on else 0.95 * longest + 2.4
         count = len(show.codes)
         super().__init__(

@@ -112,9 +112,8 @@ def draw_grid(
         "raw scores, before softmax" if scores else "shares in %; a row adds up to 100",
     ]
     if len(shown) < rows or len(columns) < len(axes.columns):
-        notes[1] = (
-            f"rows {shown[0]}–{shown[-1]}, columns {columns[0]}–{columns[-1]}{'' if scores else ', in %'}"
-        )
+        some_rows = f"rows {shown[0]}–{shown[-1]}, " if len(shown) < rows else ""
+        notes[1] = f"{some_rows}columns {columns[0]}–{columns[-1]}{'' if scores else ', in %'}"
     for index, note in enumerate(notes):
         at = (area.x, top + len(shown) * height + 24 + 34 * index)
         canvas.label(note, at, colour=theme.muted, align=LEFT, key=("note", index))
