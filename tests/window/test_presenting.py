@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from breach.lessons import read_lesson
 from breach.scene.view import EXAMPLE_ROW, Style
@@ -172,6 +172,40 @@ def test_damaged_settings_never_stop_a_launch(qapp, mirror, damage):
     window.presenter.stop()
     window.close()
     window.deleteLater()
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ('{"theme": "light",}', "line 1 column"),
+        ('{"theme": "white"}', 'theme was passed over: it must be "dark"'),
+    ],
+)
+def test_a_slip_in_the_settings_is_told(qapp, mirror, text, told):
+    path = Settings().path
+    path.parent.mkdir(parents=True)
+    path.write_text(text)
+    window = open_window(qapp, show_of(mirror))
+    assert any(told in label.text() for label in window.controls.findChildren(QLabel))
+    window.close()
+    window.deleteLater()
+
+
+def test_settings_that_cannot_be_read_are_set_aside_whole():
+    path = Settings().path
+    path.parent.mkdir(parents=True)
+    path.write_text('{"theme": "light",}')
+    Settings().set(theme="dark")
+    assert path.with_name("settings-damaged.json").read_text() == '{"theme": "light",}'
+    assert Settings().faults == []
+
+
+def test_settings_edited_in_notepad_mean_what_they_look_like():
+    path = Settings().path
+    path.parent.mkdir(parents=True)
+    path.write_text('{\r\n"theme": " Light",\r\n"text_scale": 1\r\n}', encoding="utf-8-sig")
+    settings = Settings()
+    assert (settings.style(), settings.faults) == (Style("light"), [])
 
 
 def test_version_1_settings_open_whole_and_unknown_keys_are_kept():

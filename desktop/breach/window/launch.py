@@ -17,7 +17,11 @@ def open_window(application: QApplication, show: Show) -> MainWindow:
     Surface().describe()  # says so now if there is no OpenGL 3.3, instead of showing a black window
     application.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     application.setApplicationName("Breach Protocol")
-    window = MainWindow(application, Session(show), Settings())
+    settings = Settings()
+    settings.style()  # the command may have chosen its own, but a fault in it is still told
+    window = MainWindow(application, Session(show), settings)
+    if settings.faults:
+        window.session.refused.emit(settings.faults[0])
     window.show()
     return window
 

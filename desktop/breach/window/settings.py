@@ -1,10 +1,10 @@
-"""What survives a restart. A value that cannot be read is the usual one; it never stops a launch."""
+"""What survives a restart. A value that cannot be read is told, and never stops a launch."""
 
 import json
 import logging
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from platformdirs import user_config_path
 
@@ -14,6 +14,7 @@ from breach.scene.theme import THEMES
 from breach.scene.view import TEXT_SCALES, Style
 
 VERSION = 1
+SET_ASIDE = "settings-damaged.json"
 Value = TypeVar("Value")
 
 
@@ -22,15 +23,29 @@ class Settings:
 
     def __init__(self) -> None:
         self.path = user_config_path("breach", appauthor=False) / "settings.json"
+        self.faults: list[str] = []
+        self._values: dict[str, Any] = {}
+        self._damaged = False
         try:
             stored = json.loads(self.path.read_bytes())
-        except (OSError, ValueError, RecursionError):
-            stored = None
-        self._values: dict[str, Any] = stored if isinstance(stored, dict) else {}
+            if not isinstance(stored, dict):
+                raise ValueError("it holds no settings")
+            self._values = stored
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, RecursionError) as error:
+            self._damaged = True
+            self.faults.append(f"settings.json was passed over, and will be kept as {SET_ASIDE}: {error}.")
 
     def get(self, key: str, usual: Value, among: Collection[Value] | None = None) -> Value:
-        value: Value = self._values.get(key, usual)
-        return value if type(value) is type(usual) and (among is None or value in among) else usual
+        value: Any = self._values.get(key, usual)
+        if among and isinstance(value, str):
+            value = value.strip().lower()
+        if value in tuple(among) if among else type(value) is type(usual):
+            return cast(Value, value)
+        wanted = " or ".join(map(json.dumps, among)) if among else f"like {json.dumps(usual)}"
+        self.faults.append(f"In settings.json, {key} was passed over: it must be {wanted}.")
+        return usual
 
     def set(self, **values: object) -> None:
         if all(self._values.get(key) == value for key, value in values.items()):
@@ -38,6 +53,9 @@ class Settings:
         self._values = {"breach-settings": VERSION} | self._values | values
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            if self._damaged:
+                self._damaged = False
+                self.path.replace(self.path.with_name(SET_ASIDE))
             with replacing(self.path) as draft:
                 draft.write_text(json.dumps(self._values, indent=2), encoding="utf-8")
         except (OSError, BreachError) as error:
