@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -17,8 +18,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 MOST_GROWTH = 0.05
 
 
-def resident_megabytes() -> float:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+def own_megabytes() -> float:
+    """Not the resident size: the system drops idle pages of libraries from that, which would hide a leak."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return sum(int(status[name].split()[0]) for name in ("RssAnon", "RssShmem", "VmSwap")) * 1024 / 1e6
 
 
 def wait(seconds: float) -> None:
@@ -48,11 +51,13 @@ def main() -> bool:
             player.set_looping(True)
             player.play()
             wait(2 * player.timeline.seconds)  # until every cache is full
-            before = resident_megabytes()
+            before, frames = own_megabytes(), count()
+            window.deck.pane.frameSwapped.connect(lambda: next(frames))
             wait(60 * asked.minutes)
-            growth = resident_megabytes() / before - 1
-            print(f"{asked.minutes:g} minutes of playback: {before:.0f} MB, then {growth:+.1%}", flush=True)
-            passed &= growth < MOST_GROWTH
+            growth = own_megabytes() / before - 1
+            played = f"{asked.minutes:g} minutes of playback, {next(frames):,} frames"
+            print(f"{played}: {before:.0f} MB, then {growth:+.1%}", flush=True)
+            passed &= growth < MOST_GROWTH and player.playing
         if asked.moves:
             monkey, started = Monkey(window, Path(folder), asked.seed), time.monotonic()
             monkey.run(asked.moves)
