@@ -27,27 +27,23 @@ Free software under the MIT licence."""
 
 
 def add_help_actions(menus: Menus, window: QMainWindow) -> None:
-    menus.add("Help", "&Keys", lambda: _show_keys(window), "?", "F1")
+    menus.add("Help", "&Keys", lambda: _show_keys(menus, window), "?", "F1")
     menus.add("Help", "&About", lambda: tell(window, "About", ABOUT.format(version("breach-protocol"))))
 
 
 def _keys_in(menu: QMenu) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for action in menu.actions():
-        if isinstance(submenu := action.menu(), QMenu):
-            found |= _keys_in(submenu)
-        elif keys := action.shortcuts():
-            found[action.iconText()] = " or ".join(
-                key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys
-            )
-    return found
-
-
-def _show_keys(window: QMainWindow) -> None:
-    menus = {top.iconText(): top.menu() for top in window.menuBar().actions()}
-    groups = {title: _keys_in(menu) for title, menu in menus.items() if isinstance(menu, QMenu)} | {
-        "Mouse": MOUSE
+    # Not QAction.menu(): some PySide releases take the menu for deleted once it has been called.
+    native = QKeySequence.SequenceFormat.NativeText
+    return {
+        action.iconText(): " or ".join(key.toString(native) for key in action.shortcuts())
+        for each in (menu, *menu.findChildren(QMenu))
+        for action in each.actions()
+        if action.shortcuts()
     }
+
+
+def _show_keys(menus: Menus, window: QMainWindow) -> None:
+    groups = {title: _keys_in(menu) for title, menu in menus.by_title.items()} | {"Mouse": MOUSE}
     rows = "".join(
         f"<tr><td colspan=2><h3>{title}</h3></td></tr>"
         + "".join(

@@ -16,7 +16,7 @@ from breach.scene.timeline import whole_run
 from breach.scene.view import TEXT_SCALES
 from breach.window.session import Session
 
-TITLES = ("&File", "&Row", "&Play", "&View", "&Teach", "&Model", "&Help")
+TITLES = ("&File", "&Row", "&Play", "&View", "&Inspect", "E&xperiment", "&Teach", "&Model", "&Help")
 
 
 class Menus:
@@ -24,11 +24,11 @@ class Menus:
 
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
-        self._menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in TITLES}
+        self.by_title = {title.replace("&", ""): window.menuBar().addMenu(title) for title in TITLES}
         self.actions: dict[str, QAction] = {}
 
     def __getitem__(self, title: str) -> QMenu:
-        return self._menus[title]
+        return self.by_title[title]
 
     def add(self, menu: str | QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
         action = (self[menu] if isinstance(menu, str) else menu).addAction(text)

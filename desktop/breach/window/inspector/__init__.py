@@ -29,16 +29,10 @@ OVERVIEWS = {
 def install(parts: Parts) -> None:
     guide = Guide(parts.session)
     inspector = Inspector(parts.session, parts.deck, guide)
-    menu = _new_menu(parts, "&Inspect")
+    menu = parts.menus["Inspect"]
     _add_unfolding(parts, menu, guide, inspector)
     _add_inspecting(parts, menu, inspector)
-    _add_experiments(parts, _new_menu(parts, "E&xperiment"), guide)
-
-
-def _new_menu(parts: Parts, title: str) -> QMenu:
-    bar = parts.window.menuBar()
-    bar.insertMenu(parts.menus["Teach"].menuAction(), menu := QMenu(title, bar))
-    return menu
+    _add_experiments(parts, parts.menus["Experiment"], guide)
 
 
 def _add_unfolding(parts: Parts, menu: QMenu, guide: Guide, inspector: Inspector) -> None:
