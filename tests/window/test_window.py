@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMessageBox,
     QTextBrowser,
+    QToolButton,
 )
 
 from breach.scene.camera import Orbit
@@ -181,9 +182,15 @@ def test_the_theme_reaches_the_deck_and_the_widgets(window, qapp):
     assert window.controls.grab().toImage().pixelColor(2, 2).name() == light.panel.hex
 
 
-def test_it_fits_a_small_laptop(window):
-    least = window.minimumSizeHint()
-    assert least.width() <= 1280 and least.height() <= 660
+def test_it_fits_a_small_projector_with_no_button_squeezed(window, qtbot):
+    window.resize(960, 540)
+    qtbot.waitUntil(lambda: window.controls.width() == 960)
+    qtbot.wait(50)
+    buttons = [each for each in window.controls.findChildren(QToolButton) if each.isVisible()]
+    assert len(buttons) > 20 and window.height() == 540
+    assert [
+        each.text() for each in buttons if each.width() < min(each.sizeHint().width(), each.maximumWidth())
+    ] == []
 
 
 def test_every_control_has_a_name_and_every_key_one_meaning(window):

@@ -1,5 +1,6 @@
 """The strip under the deck: the row, the play controls, and the line of news."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from breach.scene.theme import theme_named
@@ -13,6 +14,7 @@ from breach.window.session import Session
 from breach.window.widgets import action_button, choices, plain_label, side_by_side
 
 HINT = "Drag to orbit, Shift-drag to pan, scroll to zoom. Press ? for the keys."
+NARROWEST, ROOMY = 940, 1240
 
 
 class Controls(QWidget):
@@ -32,7 +34,12 @@ class Controls(QWidget):
         transport = buttons("Previous beat", "Play or pause", "Next beat")
         rows = QVBoxLayout()
         rows.setSpacing(6)
-        rows.addLayout(side_by_side(field, *buttons("Random", "Undo", "Clear"), HeadButtons(session)))
+        random, undo, clear = buttons("Random", "Undo", "Clear")
+        heads = HeadButtons(session)
+        # On a small projector these give way. The menus and the deck still have what they offer.
+        self._spare = undo, clear, heads.name
+        self.setMinimumWidth(NARROWEST)
+        rows.addLayout(side_by_side(field, random, undo, clear, heads))
         rows.addLayout(
             side_by_side(*transport, Scrubber(session), self._speed, *buttons("Reset camera", "Export"))
         )
@@ -49,6 +56,10 @@ class Controls(QWidget):
         session.told.connect(self._say)
         session.refused.connect(lambda message: self._say(message, problem=True))
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for widget in self._spare:
+            widget.setVisible(self.width() >= ROOMY)
 
     def _say(self, message: str, problem: bool = False) -> None:
         (self._problem if problem else self._news).setText(message or HINT)

@@ -53,13 +53,13 @@ class HeadButtons(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._name = plain_label(role="muted")
-        self._name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._name.setFixedWidth(160)
+        self.name = plain_label(role="muted")
+        self.name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.name.setFixedWidth(160)
         self._layers = Selector("Layer", lambda layer: session.choose(layer=layer))
         self._heads = Selector("Head", lambda head: session.choose(head=head))
         self._automatic = button("Auto", "Show the most telling head", session.choose, checkable=True)
-        self.setLayout(side_by_side(self._name, self._layers, 4, self._heads, 4, self._automatic))
+        self.setLayout(side_by_side(self.name, self._layers, 4, self._heads, 4, self._automatic))
         session.player.moved.connect(self._refresh)
         self._refresh()
 
@@ -69,7 +69,7 @@ class HeadButtons(QWidget):
         if found:
             layers, heads, choice = self._session.choosable(*found)
             reader = isinstance(self._session.player.timeline.beats[found[0]], ReaderBeat)
-            self._name.setText("Reader" if reader else BLOCK_NAMES[found[1].attention])
+            self.name.setText("Reader" if reader else BLOCK_NAMES[found[1].attention])
             self._layers.show_choice(found[1].layer, layers)
             self._heads.show_choice(found[1].head, heads)
             self._automatic.setChecked(choice == Choice())

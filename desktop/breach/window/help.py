@@ -60,5 +60,5 @@ def _show_keys(menus: Menus, window: QMainWindow) -> None:
     layout = QVBoxLayout(dialog)
     layout.addWidget(page)
     layout.addWidget(close)
-    dialog.resize(560, 600)
+    dialog.resize(560, min(600, window.height()))
     dialog.show()
