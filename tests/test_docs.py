@@ -9,17 +9,27 @@ from typer.testing import CliRunner
 from breach.cli.app import app
 from breach.window import launch
 from helpers import REPOSITORY
+from reader.kit import tiny_tokenizer
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-EXAMPLES = [
-    line
+# The commands of one block run in order in one folder, so a later one may use an earlier one's file.
+BLOCKS = [
+    re.findall(r"^\$ (breach\b.*?)\s*(?:#.*)?$", block, re.MULTILINE)
     for page in PAGES
-    for line in re.findall(r"^\$ (breach\b.*?)\s*(?:#.*)?$", page.read_text("utf-8"), re.MULTILINE)
+    for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 ]
 
 
-@pytest.mark.parametrize("line", EXAMPLES)
-def test_an_example_runs(line, qapp, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def reader_folder(tmp_path_factory):
+    """A tokenizer that needs no network, and a cache that the examples share."""
+    folder = tmp_path_factory.mktemp("reader")
+    tiny_tokenizer(600).save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block[0])
+def test_an_example_runs(block, qapp, tmp_path, monkeypatch, reader_folder):
     def leave(application, window):
         window.presenter.stop()
         window.session.player.pause()
@@ -28,15 +38,19 @@ def test_an_example_runs(line, qapp, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYOPENGL_PLATFORM", "egl")  # restores what the command sets
+    monkeypatch.setenv("BREACH_TOKENIZER", str(reader_folder))
+    monkeypatch.setenv("BREACH_CACHE", str(reader_folder))
     monkeypatch.setattr(launch, "run_until_closed", leave)
-    arguments = shlex.split(line)[1:]
-    if arguments[:1] == ["export"]:
-        arguments += ["--size", "160x90", "--fps", "1", "--steps", "40"]
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    assert arguments[:1] != ["export"] or list(
-        tmp_path.glob(arguments[arguments.index("-o") + 1].replace(".", "*."))
-    )
+    (tmp_path / "assets").symlink_to(REPOSITORY / "assets")
+    (tmp_path / "login.py").write_text('db.execute("SELECT * FROM users WHERE name = " + name)')
+    for line in block:
+        arguments = shlex.split(line)[1:]
+        if arguments[:1] == ["export"]:
+            arguments += ["--size", "160x90", "--fps", "1", "--steps", "40"]
+        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert result.exit_code == 0, (line, result.output)
+        if "-o" in arguments:
+            assert list(tmp_path.glob(arguments[arguments.index("-o") + 1].replace(".", "*."))), line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
