@@ -83,6 +83,13 @@ def test_a_row_past_the_limit_is_refused(window):
     assert len(window.session.view.row) == 32
 
 
+def test_with_reduced_motion_every_press_goes_on(window):
+    window.menus.actions["Reduced motion"].trigger()
+    press(Key.Key_PageDown)
+    press(Key.Key_PageDown)
+    assert window.session.player.beat.name == "position"
+
+
 def test_stepping_plays_one_move_and_a_second_press_finishes_it(window, qtbot):
     player = window.session.player
     press(Key.Key_PageDown)

@@ -1,11 +1,13 @@
 """The playhead: where in a timeline the deck is, and whether it is moving."""
 
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from breach.scene.beat import Beat
 from breach.scene.timeline import Timeline
+from breach.scene.view import Style
 
 SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 MOVING_TICK, HOLDING_TICK = 8, 120  # milliseconds
@@ -17,9 +19,9 @@ class Player(QObject):
     moved = Signal()
     state_changed = Signal()  # playing, speed or looping
 
-    def __init__(self, timeline: Timeline, parent: QObject) -> None:
+    def __init__(self, timeline: Timeline, style: Callable[[], Style], parent: QObject) -> None:
         super().__init__(parent)
-        self.timeline = timeline
+        self.timeline, self._style = timeline, style
         self.seconds = 0.0
         self.speed = 1.0
         self.playing = False
@@ -39,8 +41,8 @@ class Player(QObject):
 
     @property
     def in_move(self) -> bool:
-        index, progress = self.timeline.locate(self.seconds)
-        return index > 0 and progress < 1
+        """As it looks: with reduced motion there is no move for a press to finish."""
+        return self.timeline.moment(self.seconds, self._style())[1] < 1
 
     def load(self, timeline: Timeline, index: int) -> None:
         """Takes another timeline, as far into beat `index` as it was into its own."""

@@ -43,7 +43,7 @@ class Session(QObject):
         self.show = show
         self.view = show.view
         self.program: Program = reader_run if show.view.snippet else whole_run
-        self.player = Player(self.program(self.show), self)
+        self.player = Player(self.program(self.show), lambda: self.view.style, self)
         self.spotlight: Spotlight | None = None
         self.earlier_experiments: list[Experiments] = []
         self._drawn: tuple[object, Frame] | None = None
