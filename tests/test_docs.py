@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from breach.cli.app import app
 from breach.window import launch
+from breach.window.background import Errand
 from helpers import REPOSITORY
 from reader.kit import tiny_tokenizer
 
@@ -29,12 +30,17 @@ def reader_folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block[0])
-def test_an_example_runs(block, qapp, tmp_path, monkeypatch, reader_folder):
+def test_an_example_runs(block, qtbot, tmp_path, monkeypatch, reader_folder):
     def leave(application, window):
+        # A talk on the reader starts once the reader is ready.
+        qtbot.waitUntil(
+            lambda: not any(each.isVisible() for each in window.findChildren(Errand)), timeout=120_000
+        )
         window.presenter.stop()
         window.session.player.pause()
         window.close()
         window.deleteLater()
+        qtbot.wait(1)
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYOPENGL_PLATFORM", "egl")  # restores what the command sets
