@@ -179,6 +179,8 @@ def test_damaged_settings_never_stop_a_launch(qapp, mirror, damage):
     [
         ('{"theme": "light",}', "line 1 column"),
         ('{"theme": "white"}', 'theme was passed over: it must be "dark"'),
+        ('{"text_scale": true}', "text_scale was passed over"),
+        ('{"theme": "white", "lesson": 15}', 'lesson was passed over: it must be like "book"'),
     ],
 )
 def test_a_slip_in_the_settings_is_told(qapp, mirror, text, told):

@@ -18,10 +18,9 @@ def open_window(application: QApplication, show: Show) -> MainWindow:
     application.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     application.setApplicationName("Breach Protocol")
     settings = Settings()
-    settings.style()  # the command may have chosen its own, but a fault in it is still told
     window = MainWindow(application, Session(show), settings)
     if settings.faults:
-        window.session.refused.emit(settings.faults[0])
+        window.session.refused.emit(" ".join(settings.faults))
     window.show()
     return window
 

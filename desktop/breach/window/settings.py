@@ -2,9 +2,9 @@
 
 import json
 import logging
-from collections.abc import Collection
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from itertools import starmap
+from typing import Any, TypeVar
 
 from platformdirs import user_config_path
 
@@ -15,7 +15,29 @@ from breach.scene.view import TEXT_SCALES, Style
 
 VERSION = 1
 SET_ASIDE = "settings-damaged.json"
+CHOICES: dict[str, tuple[object, ...]] = {"theme": tuple(THEMES), "text_scale": tuple(TEXT_SCALES)}
+LIKE = {
+    "reduced_motion": False,
+    "swap_screens": False,
+    "lesson": "book",
+    "press": "the-x",
+    "recent_models": [],
+}
 Value = TypeVar("Value")
+
+
+def _tidied(key: str, value: Any) -> Any:
+    return value.strip().lower() if key in CHOICES and isinstance(value, str) else value
+
+
+def _fault(key: str, value: object) -> str | None:
+    if key in CHOICES and (isinstance(value, bool) or value not in CHOICES[key]):
+        wanted = " or ".join(map(json.dumps, CHOICES[key]))
+    elif key in LIKE and type(value) is not type(LIKE[key]):
+        wanted = f"like {json.dumps(LIKE[key])}"
+    else:
+        return None
+    return f"In settings.json, {key} was passed over: it must be {wanted}."
 
 
 class Settings:
@@ -30,22 +52,17 @@ class Settings:
             stored = json.loads(self.path.read_bytes())
             if not isinstance(stored, dict):
                 raise ValueError("it holds no settings")
-            self._values = stored
+            self._values = {key: _tidied(key, value) for key, value in stored.items()}
         except FileNotFoundError:
             pass
         except (OSError, ValueError, RecursionError) as error:
             self._damaged = True
             self.faults.append(f"settings.json was passed over, and will be kept as {SET_ASIDE}: {error}.")
+        self.faults += filter(None, starmap(_fault, self._values.items()))
 
-    def get(self, key: str, usual: Value, among: Collection[Value] | None = None) -> Value:
-        value: Any = self._values.get(key, usual)
-        if among and isinstance(value, str):
-            value = value.strip().lower()
-        if value in tuple(among) if among else type(value) is type(usual):
-            return cast(Value, value)
-        wanted = " or ".join(map(json.dumps, among)) if among else f"like {json.dumps(usual)}"
-        self.faults.append(f"In settings.json, {key} was passed over: it must be {wanted}.")
-        return usual
+    def get(self, key: str, usual: Value) -> Value:
+        value: Value = self._values.get(key, usual)
+        return usual if _fault(key, value) else value
 
     def set(self, **values: object) -> None:
         if all(self._values.get(key) == value for key, value in values.items()):
@@ -65,8 +82,8 @@ class Settings:
         usual = Style()
         return replace(
             usual,
-            theme=self.get("theme", usual.theme, THEMES),
-            text_scale=self.get("text_scale", usual.text_scale, TEXT_SCALES),
+            theme=self.get("theme", usual.theme),
+            text_scale=self.get("text_scale", usual.text_scale),
             reduced_motion=self.get("reduced_motion", usual.reduced_motion),
         )
 
